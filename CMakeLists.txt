@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.25)
+project(Arbiter VERSION 0.1.0 LANGUAGES C CXX)
+
+option(ARBITER_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/Targets.cmake)
+
+add_subdirectory(server/physics)
+
+if(ARBITER_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

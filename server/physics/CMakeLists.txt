@@ -1,0 +1,5 @@
+find_package(hwy REQUIRED)
+
+add_compile_options($<$<CONFIG:Release>:-O3>)
+
+add_subdirectory(simd)

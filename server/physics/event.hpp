@@ -1,0 +1,38 @@
+#pragma once
+
+#include "physics/body.hpp"
+#include "physics/joint.hpp"
+
+namespace arbiter::physics {
+
+enum class EventType : uint8_t {
+  collision_enter,
+  collision_stay,
+  collision_exit,
+  trigger_enter,
+  trigger_stay,
+  trigger_exit,
+  joint_break,   // The joint is gone.
+  out_of_world,  // `a` is below the kill height or out of range. The caller removes it or brings it back.
+};
+
+/// Where and how hard two bodies touch.
+struct Touch {
+  Vec3 point;
+  Vec3 normal;        // From a to b.
+  float depth = 0;    // m, before the contact was resolved.
+  float speed = 0;    // Of approach in m/s, likewise.
+  float impulse = 0;  // N s along the normal, over the step.
+
+  friend bool operator==(const Touch&, const Touch&) = default;
+};
+
+struct Event {
+  EventType type{};
+  BodyId a;  // The trigger; in a collision, the older body.
+  BodyId b;
+  JointId joint;
+  Touch touch;  // For collision_enter and collision_stay.
+};
+
+}  // namespace arbiter::physics

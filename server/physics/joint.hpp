@@ -1,0 +1,53 @@
+#pragma once
+// One general joint. Every offset, angle and speed is that of frame b, measured in frame a.
+
+#include <cstdint>
+#include <vector>
+
+#include "physics/math/transform.hpp"
+
+namespace arbiter::physics {
+
+struct JointId {
+  uint32_t serial = 0;  // From 1, and never given twice.
+  uint32_t slot = 0;
+
+  friend auto operator<=>(const JointId&, const JointId&) = default;
+};
+
+inline constexpr uint8_t kAxisX = 1, kAxisY = 2, kAxisZ = 4, kAllAxes = 7;
+
+/// Keeps one measure within [min, max].
+/// Linear: one axis is a signed offset, two are the distance from a line, three the distance from a point.
+/// Angular: one axis is the twist about it, two are the cone about the third, three the whole angle.
+struct JointLimit {
+  bool angular = false;
+  uint8_t axes = kAllAxes;
+  float min = 0;  // m or rad; may be infinite.
+  float max = 0;
+  float stiffness = kInfinity;  // N/m or N m/rad. Infinite is a hard stop.
+  float damping = 0;
+};
+
+/// Pushes along or about one axis with stiffness * position error + damping * velocity error.
+struct JointDrive {
+  bool angular = false;
+  uint8_t axis = 0;       // 0 to 2.
+  bool per_mass = false;  // The two gains give an acceleration, not a force.
+  float max_force = kInfinity;
+  float target_position = 0;
+  float target_velocity = 0;
+  float stiffness = 0;
+  float damping = kInfinity;  // Infinite is a motor, which holds its speed with all the force that it has.
+};
+
+struct JointDef {
+  Transform frame_a;  // In body a's space, or the world's if there is no body.
+  Transform frame_b;
+  std::vector<JointLimit> limits;  // What they leave out is free.
+  std::vector<JointDrive> drives;
+  float break_force = kInfinity;  // N
+  bool collide = false;           // Whether the two bodies still meet.
+};
+
+}  // namespace arbiter::physics

@@ -1,0 +1,73 @@
+#pragma once
+// The narrow phase: everything that is asked of two shapes. Pure functions, safe on any thread.
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "physics/shapes/mesh.hpp"
+#include "physics/shapes/ray.hpp"
+
+namespace arbiter::physics {
+
+struct Collider {
+  const Shape& shape;
+  const Surface& surface;
+  Transform pose;
+};
+
+/// How b is expected to move against a in the coming step.
+struct Approach {
+  Vec3 motion;          // The displacement of b less that of a, gravity included.
+  Vec3 coasting;        // The same from the present velocities alone. Seams are judged by this.
+  float spin = 0;       // The farthest that turning can move the two surfaces towards each other, in m.
+  bool level = false;   // a is static or kinematic, so it may lie flush with others like it.
+  bool planar = false;  // Normals must lie in the xy plane.
+};
+
+/// Up to four contact points that share a normal.
+struct Patch {
+  Vec3 normal;     // From a to b.
+  float time = 0;  // The part of `motion` after which the points meet; 0 if they are close already.
+  uint32_t count = 0;
+  uint32_t parts = 0;  // The index of a's child << 16 | that of b's; 0 for a shape that has none.
+  /// Midway between the surfaces at `time`, as offsets from b's origin along the world's axes.
+  std::array<Vec3, 4> points;
+  std::array<float, 4> separations{};  // Along the normal, now. Negative in overlap.
+};
+
+/// Memory that one thread reuses from call to call.
+struct CollisionScratch {
+  std::vector<Patch> patches;
+  std::vector<Triangle> triangles;
+};
+
+/// Replaces `scratch.patches` with the contacts between the solid parts of a and b that are within the
+/// contact margin, or that the approach brings into touch. A near miss makes none that would stop it.
+/// b holds no mesh or plane. `hint` starts at 0 and is kept between steps, for the last separating axis.
+/// When there are no patches, returns a lower bound of the distance between the shapes; 0 if unknown.
+float collide(const Collider& a, const Collider& b, const Approach& approach, uint32_t& hint,
+              CollisionScratch& scratch);
+
+enum class Sensed : uint8_t { nothing, crossed, inside };
+
+/// Whether a solid part of `visitor` is inside a trigger part of `zone` now, or else passed through one
+/// while it came here by `motion` relative to the zone.
+Sensed sense(const Collider& zone, const Collider& visitor, Vec3 motion, CollisionScratch& scratch);
+
+/// Whether `shape` overlaps a solid part of `target` whose layer is in `mask`. `shape` has no mesh or plane.
+bool overlaps(const Collider& target, const Shape& shape, const Transform& pose, uint32_t mask,
+              CollisionScratch& scratch);
+
+struct CastHit {
+  float distance = 0;
+  Vec3 point;
+  Vec3 normal;  // Out of the target. For a shape that starts in overlap, the way out, at distance 0.
+};
+
+/// The first touch of `shape`, moved along the ray, with the same parts that overlaps() sees.
+/// The ray's max_distance is finite.
+std::optional<CastHit> shapecast(const Collider& target, const Shape& shape, Quat rotation, const Ray& ray,
+                                 uint32_t mask, CollisionScratch& scratch);
+
+}  // namespace arbiter::physics

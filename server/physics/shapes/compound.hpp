@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "physics/math/function_ref.hpp"
+#include "physics/shapes/shape.hpp"
+#include "physics/shapes/surface.hpp"
+
+namespace arbiter::physics {
+
+struct Child {
+  Shape shape;
+  Transform pose;
+  std::optional<Material> material;  // The body's, if absent.
+  std::optional<Filter> filter;      // The body's, if absent. The two bodies' filters must meet as well.
+  bool trigger = false;              // Every child of a trigger body is one.
+};
+
+inline Surface surface_of(const Child& child, const Surface& body) {
+  return {child.material.value_or(body.material), child.filter.value_or(body.filter),
+          child.trigger || body.trigger};
+}
+
+/// Shapes that move as one, under a bounding-volume hierarchy.
+class Compound {
+ public:
+  static constexpr uint32_t kMaxChildren = 65535;
+
+  /// Children that are compounds are flattened. Throws std::invalid_argument for none, or too many.
+  explicit Compound(std::vector<Child> children);
+
+  std::span<const Child> children() const;
+  Aabb bounds() const;
+  bool has_triggers() const;
+  bool has_solids() const;
+
+  /// Visits the index of each child whose bounds overlap `box`, from the root down.
+  void find(const Aabb& box, FunctionRef<void(uint32_t)> visit) const;
+};
+
+}  // namespace arbiter::physics

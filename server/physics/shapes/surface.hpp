@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+
+namespace arbiter::physics {
+
+/// How two materials' values make a pair's. Where the two sides differ, the first listed wins. `usual` is
+/// the geometric mean for friction and the larger for restitution.
+enum class Combine : uint8_t { average, minimum, maximum, multiply, usual };
+
+struct Material {
+  float friction = 0.6F;         // While sliding.
+  float static_friction = 0.6F;  // At rest.
+  float restitution = 0;
+  Combine friction_combine = Combine::usual;
+  Combine restitution_combine = Combine::usual;
+
+  friend bool operator==(const Material&, const Material&) = default;
+};
+
+struct Filter {
+  uint32_t layer = 1;
+  uint32_t mask = UINT32_MAX;
+
+  friend bool operator==(const Filter&, const Filter&) = default;
+};
+
+constexpr bool meets(Filter a, Filter b) { return (a.layer & b.mask) != 0 && (b.layer & a.mask) != 0; }
+
+/// What a shape is made of, what it meets, and whether it pushes or only senses.
+struct Surface {
+  Material material;
+  Filter filter;
+  bool trigger = false;
+
+  friend bool operator==(const Surface&, const Surface&) = default;
+};
+
+}  // namespace arbiter::physics

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace arbiter::room {
+
+/// Raised whenever the same commands would give different bits, or a checkpoint's layout changes.
+inline constexpr uint32_t kSimulationRevision = 1;
+
+}  // namespace arbiter::room

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "physics/world.hpp"
+#include "room/frame.hpp"
+
+namespace arbiter::room {
+
+/// A room between two ticks. Taking one only copies memory, so it can be written out on another thread.
+struct Checkpoint {
+  std::vector<std::shared_ptr<const BodyInfo>> bodies;
+  std::vector<std::shared_ptr<const JointDescription>> joints;
+  std::vector<std::byte> state;  // Only the same simulation revision can read this.
+};
+
+/// A world with names and players. Nothing but tick() changes it, and tick() is a pure function of the
+/// room and the commands.
+class Room {
+ public:
+  /// Throws std::invalid_argument, naming the body or joint, for a description past the engine's limits.
+  explicit Room(const RoomDescription& description, physics::Executor& executor = physics::serial_executor());
+  /// Takes the settings from the description, and the bodies and joints from the checkpoint.
+  Room(const RoomDescription& description, const Checkpoint& checkpoint,
+       physics::Executor& executor = physics::serial_executor());
+  ~Room();
+
+  /// Applies the commands in order, then steps. The frame lasts until the next call.
+  const Frame& tick(std::span<const Command> commands);
+
+  /// The present as one frame from nothing: every body and value, and an enter event for each open pair.
+  Frame whole() const;
+  uint32_t current_tick() const;
+  Checkpoint checkpoint() const;
+
+  /// The first of these commands that tick() would refuse, if any; so a batch can apply whole or not at all.
+  std::optional<Answer> first_refusal(std::span<const Command> commands) const;
+
+  /// For queries between ticks. A BodyId's serial is the body's number.
+  const physics::World& world() const;
+  /// A body by its name or as "#ID"; BodyId{} if there is none.
+  physics::BodyId find(std::string_view body) const;
+
+  void profile_with(uint64_t (*clock)());
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace arbiter::room

@@ -1,0 +1,23 @@
+find_package(Catch2 REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_library(arbiter_test_main STATIC support/main.cpp)
+target_include_directories(arbiter_test_main PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(arbiter_test_main PUBLIC Catch2::Catch2 rapidcheck)
+# Test code is large and runs briefly, so optimising it would only slow the build.
+target_compile_options(arbiter_test_main PUBLIC -O0)
+
+# arbiter_test(NAME libraries...) makes test-NAME from the sources in the calling folder.
+function(arbiter_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(test-${name} ${sources})
+  target_link_libraries(test-${name} PRIVATE arbiter_test_main ${ARGN})
+  add_test(NAME ${name} COMMAND test-${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1;ARBITER_SOURCE_DIR=${PROJECT_SOURCE_DIR}")
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
