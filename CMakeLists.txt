@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(Arbiter VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ARBITER_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(ARBITER_BENCHMARKS "Build the benchmarks with the tests" ON)
+option(ARBITER_VIEWER "Build the web viewer into the server, which needs Node.js" OFF)
 
 include(cmake/Targets.cmake)
 

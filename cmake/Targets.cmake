@@ -21,4 +21,17 @@ function(arbiter_library name)
   target_include_directories(arbiter_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/server>
                                                     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(arbiter_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+
+  # Highway includes a kernel file again for each instruction set, so it cannot share a unity file.
+  if(CMAKE_UNITY_BUILD)
+    foreach(source IN LISTS arg_SOURCES)
+      cmake_path(ABSOLUTE_PATH source)
+      if(EXISTS ${source})
+        file(STRINGS ${source} is_kernel REGEX "^#define HWY_TARGET_INCLUDE")
+        if(is_kernel)
+          set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+        endif()
+      endif()
+    endforeach()
+  endif()
 endfunction()

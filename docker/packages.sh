@@ -1,0 +1,25 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian 12 packages that build the server and the client. ./dev and the Dockerfile both read this list.
+build_packages=(
+  g++
+  cmake
+  ninja-build
+  flatbuffers-compiler
+  flatbuffers-compiler-dev
+  libboost1.81-dev
+  libcli11-dev
+  libdraco-dev
+  libflatbuffers-dev
+  libhwy-dev
+  libmeshoptimizer-dev
+  libqhull-dev
+  libspdlog-dev
+  libssl-dev
+  libtbb-dev
+  libtinygltf-dev
+  libtinyobjloader-dev
+  libxxhash-dev
+  libzstd-dev
+  nlohmann-json3-dev
+  zlib1g-dev
+)
