@@ -1,0 +1,74 @@
+#pragma once
+// Scene files and levels, read into plain descriptions. docs/scenes.md is the reference.
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "room/command.hpp"
+
+namespace arbiter::scene {
+
+/// Bad input. what() is one line, with the file, the place in it and the cause.
+struct Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// One step of a script, or of a controller's request.
+struct Step {
+  uint32_t tick = 0;  // It happens just before the step that makes this state. 0 in a request.
+  room::Command command;
+  std::string as_seen_by;  // In a request's raycast: the player whose view of the world it is cast in.
+};
+
+/// How much of the world a player is told about.
+struct Interest {
+  float radius_m = kInfinity;
+  float margin_m = 0;  // A body in view stays so until it is this far past the radius.
+};
+
+/// The scene's meshes as their files give them, with every instance counted.
+struct MeshTotals {
+  uint64_t triangles = 0;
+  uint64_t dropped_triangles = 0;  // Those of no area.
+  Aabb bounds;                     // In the world.
+};
+
+struct Scene {
+  room::RoomDescription room;
+  std::vector<Step> script;  // By tick, and in the file's order within one.
+  Interest interest;
+  MeshTotals meshes;
+  std::vector<std::string> warnings;  // One line each, for the caller to log.
+};
+
+/// Told what a load is about to do, such as "reading town.glb".
+using Progress = std::function<void(std::string_view stage)>;
+
+// Each of these throws Error. Any number of threads may call them at once.
+
+/// Loads a scene file (.json) or a level on its own (.glb, .gltf, .obj).
+Scene load(const std::filesystem::path& file, const Progress& progress = {});
+
+/// Reads a scene file's text. `file` names it in errors, and is what its paths are relative to.
+Scene parse(std::string_view text, const std::filesystem::path& file, const Progress& progress = {});
+
+/// The corners of a mesh file's triangles in its world space; all of its points if it has no triangles.
+std::vector<Vec3> load_points(const std::filesystem::path& file);
+
+inline constexpr size_t kMaxRequestBytes = 1 << 20;
+inline constexpr uint32_t kMaxRequestSteps = 4096;  // With each copy that `repeat` makes.
+
+/// Reads a controller's request: one script step or an array of them, without `tick`. The text need not be
+/// trusted: no file is opened, the work is bounded, and the commands are within the engine's limits.
+/// A spawn with `repeat` gives a step for each copy.
+std::vector<Step> parse_request(std::string_view text);
+
+/// The JSON Schema of scene files.
+std::string json_schema();
+
+}  // namespace arbiter::scene
