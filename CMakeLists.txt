@@ -7,6 +7,7 @@ option(ARBITER_VIEWER "Build the web viewer into the server, which needs Node.js
 
 include(cmake/Targets.cmake)
 
+add_subdirectory(schema)
 add_subdirectory(server/physics)
 
 if(ARBITER_TESTS)

@@ -39,6 +39,11 @@ class Room {
   /// The first of these commands that tick() would refuse, if any; so a batch can apply whole or not at all.
   std::optional<Answer> first_refusal(std::span<const Command> commands) const;
 
+  /// Answers a Raycast, a Shapecast or an Overlap between ticks, and refuses any other command.
+  Answer ask(const Command& query) const;
+  /// Whether a tick without commands would change nothing but the tick.
+  bool at_rest() const;
+
   /// For queries between ticks. A BodyId's serial is the body's number.
   const physics::World& world() const;
   /// A body by its name or as "#ID"; BodyId{} if there is none.

@@ -1,0 +1,7 @@
+include(${PROJECT_SOURCE_DIR}/cmake/FlatBuffers.cmake)
+
+add_library(arbiter_schema INTERFACE)
+target_include_directories(arbiter_schema SYSTEM INTERFACE $<BUILD_INTERFACE:${ARBITER_GENERATED_DIR}>)
+target_link_libraries(arbiter_schema INTERFACE flatbuffers::flatbuffers)
+
+arbiter_flatbuffer(world)

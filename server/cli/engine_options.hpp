@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cli/options.hpp"
+#include "physics/executor.hpp"
+
+namespace arbiter::cli {
+
+/// --threads and --simd. Neither changes any result.
+struct EngineOptions {
+  uint32_t threads = 0;  // 0 takes every core.
+  std::string simd = "auto";
+
+  void add_to(Options& options);
+  /// Picks the process's kernels. Throws BadInput if this CPU lacks them.
+  void select_simd() const;
+  /// Does that, and makes the pool of threads.
+  std::unique_ptr<physics::Executor> start() const;
+};
+
+}  // namespace arbiter::cli

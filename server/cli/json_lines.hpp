@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+
+#include "room/mirror.hpp"
+
+namespace arbiter::cli {
+
+/// Turns frames into the JSON lines of `simulate` and `replay`. Floats read back exactly.
+class JsonLines {
+ public:
+  /// Prints the state at every tick that is a multiple of `every`; with 0, only in finish().
+  explicit JsonLines(uint32_t every) : every_(every) {}
+
+  /// Prints the frame's answers and events, then the state if it is due. The first frame must be a whole
+  /// one, whose events (the pairs that are open already) are not printed. Refusals are not printed.
+  void print(const room::Frame& frame);
+  /// Takes a frame and prints nothing.
+  void skip(const room::Frame& frame);
+  /// Prints the state at the last tick, unless that has been done.
+  void finish();
+
+  /// For a caller that picks its own lines: an event of the last frame.
+  void print_event(const room::Event& event);
+  const room::Mirror& mirror() const { return mirror_; }
+
+ private:
+  void print_answer(const room::Answer& answer);
+  void print_state();
+  void begin_line(std::string_view type);
+  void end_line();
+  void add_name(room::BodyNumber id);
+
+  uint32_t every_;
+  room::Mirror mirror_;
+  std::string line_;
+  bool started_ = false;
+  bool state_printed_ = false;
+};
+
+}  // namespace arbiter::cli

@@ -1,0 +1,31 @@
+#pragma once
+// What a room accepts, on top of the engine's limits. Each check gives the problem, or nothing.
+
+#include <string_view>
+
+#include "physics/limits.hpp"
+#include "room/command.hpp"
+
+namespace arbiter::room {
+
+inline constexpr uint32_t kMaxNameBytes = 256;
+inline constexpr uint32_t kMaxTagBytes = 4096;
+inline constexpr uint32_t kMaxValues = 1024;
+inline constexpr uint32_t kMaxValueBytes = 4096;
+inline constexpr uint32_t kMaxSpawnPoints = 65536;
+inline constexpr float kMaxPlayerSpeed_mps = 200;
+/// Of an impulse, a force or a torque: more than the heaviest body needs to reach the greatest speed.
+inline constexpr float kMaxPush = 1e18F;
+
+using physics::Problem;
+
+/// A name of a body, a joint, a player or a value is UTF-8, is not empty, and does not start with '#'.
+Problem check_name(std::string_view name, const char* key = "name");
+
+Problem check(const BodyDescription& body);
+Problem check(const JointDescription& joint);
+Problem check(const PlayerSettings& player);
+/// What is wrong with a command in any room. Whether the bodies that it names exist is for a room to say.
+Problem check(const Command& command);
+
+}  // namespace arbiter::room

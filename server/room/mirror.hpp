@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+
+#include "physics/math/function_ref.hpp"
+#include "room/frame.hpp"
+
+namespace arbiter::room {
+
+/// A room's bodies and shared values, kept up to date from its frames, with no simulation.
+class Mirror {
+ public:
+  struct Body {
+    std::shared_ptr<const BodyInfo> info;
+    physics::BodyState state;
+  };
+
+  /// Takes the next frame; the first must be a whole one. The bodies that it removes can still be found
+  /// until the next call, since its events name them.
+  void apply(const Frame& frame);
+
+  /// Null if there is no such body.
+  const Body* find(BodyNumber id) const;
+  /// Visits the bodies that are there after the last frame, by id.
+  void for_each(FunctionRef<void(const Body&)> visit) const;
+  /// The present as one frame from nothing, like Room::whole().
+  Frame whole() const;
+
+  uint32_t tick() const { return tick_; }
+  uint64_t hash() const { return hash_; }
+
+ private:
+  struct Entry {
+    BodyNumber id = 0;
+    bool removed = false;
+    Body body;  // Without its info, once the frame that removed it has passed.
+  };
+  struct Pair {
+    BodyNumber a = 0, b = 0;
+    bool trigger = false;
+    friend auto operator<=>(const Pair&, const Pair&) = default;
+  };
+
+  Entry* entry(BodyNumber id);
+  void drop_removed();
+  void follow(const Event& event);
+
+  std::vector<Entry> entries_;  // By id.
+  std::vector<BodyNumber> just_removed_;
+  size_t dead_entries_ = 0;
+  std::map<Pair, physics::Touch> open_pairs_;
+  std::map<std::string, std::string> values_;
+  uint32_t tick_ = 0;
+  uint64_t hash_ = 0;
+};
+
+}  // namespace arbiter::room
