@@ -10,16 +10,17 @@ build_packages=(
   libcli11-dev
   libdraco-dev
   libflatbuffers-dev
+  libfmt-dev
   libhwy-dev
   libmeshoptimizer-dev
   libqhull-dev
   libspdlog-dev
   libssl-dev
   libtbb-dev
-  libtinygltf-dev
   libtinyobjloader-dev
   libxxhash-dev
   libzstd-dev
   nlohmann-json3-dev
+  rapidjson-dev
   zlib1g-dev
 )

@@ -1,0 +1,40 @@
+# Build from the project's root: docker build -f docker/Dockerfile -t arbiter .
+# The default target is the server; --target client gives arbiter-client.
+ARG BASE=debian:12-slim
+
+FROM ${BASE} AS build
+COPY docker/packages.sh /
+RUN apt-get update -qq \
+ && bash -c '. /packages.sh && apt-get install -qq --no-install-recommends "${build_packages[@]}" ccache npm' \
+ && rm -rf /var/lib/apt/lists/* /var/cache/apt/archives/*.deb
+COPY . /source
+# The optional secret `ca` holds extra certificates, for npm behind a proxy.
+RUN --mount=type=cache,target=/root/.cache --mount=type=secret,id=ca \
+    cd /source \
+ && if [ -s /run/secrets/ca ]; then export NODE_EXTRA_CA_CERTS=/run/secrets/ca; fi \
+ && cmake --preset image -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+ && cmake --build --preset image --parallel "$(nproc)" --target arbiter arbiter-client \
+ && docker/export-program.sh build/image/bin/arbiter /server \
+ && docker/export-program.sh build/image/bin/arbiter-client /client \
+ && rm -rf /source
+
+FROM ${BASE} AS client
+COPY --from=build /client/packages /tmp/
+RUN apt-get update -qq && xargs -a /tmp/packages apt-get install -qq --no-install-recommends \
+ && rm -rf /tmp/packages /var/lib/apt/lists/* /var/cache/apt/*
+COPY --from=build /client/arbiter-client /usr/local/bin/
+USER 65532:65532
+ENTRYPOINT ["arbiter-client"]
+
+FROM ${BASE} AS server
+COPY --from=build /server/packages /tmp/
+RUN apt-get update -qq && xargs -a /tmp/packages apt-get install -qq --no-install-recommends \
+ && rm -rf /tmp/packages /var/lib/apt/lists/* /var/cache/apt/* \
+ && install -d -o 65532 -g 65532 /recordings
+COPY --from=build /server/arbiter /usr/local/bin/
+USER 65532:65532
+ENV ARBITER_LISTEN=0.0.0.0:7777
+EXPOSE 7777
+VOLUME /recordings
+ENTRYPOINT ["arbiter"]
+CMD ["serve"]
