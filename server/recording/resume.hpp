@@ -1,0 +1,22 @@
+#pragma once
+
+#include "recording/recorder.hpp"
+
+namespace arbiter::recording {
+
+/// A session as it was after the last tick that reached its file.
+struct Resumed {
+  Setup setup;  // With the whole script: the steps after room->current_tick() are still to come.
+  std::unique_ptr<room::Room> room;
+  std::map<std::string, TokenDigest> sessions;  // Of the players who are in the room and had a token.
+  std::unique_ptr<Recorder> recorder;           // Appends to the same file.
+  uint64_t torn_bytes = 0;                      // Cut from the end of the file. Worth a line in the log.
+};
+
+/// Rebuilds the session in a file, which may be finished or cut short; given a folder, in its newest file.
+/// Throws BadInput, and changes nothing, if the file is damaged, of another simulation revision, or being
+/// recorded; and std::runtime_error if it does not replay.
+Resumed resume(const std::filesystem::path& path, physics::Executor& executor = physics::serial_executor(),
+               RecorderOptions options = {});
+
+}  // namespace arbiter::recording

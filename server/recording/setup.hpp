@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "room/command.hpp"
+
+namespace arbiter::recording {
+
+struct ScriptStep {
+  uint32_t tick = 0;
+  room::Command command;
+};
+
+/// What a session starts from: all that a server needs to go on with it, without the scene file.
+struct Setup {
+  std::string room_name;
+  room::RoomDescription room;
+  std::vector<ScriptStep> script;
+  std::map<std::string, double> settings;  // The server's own, such as the interest radius. Kept, never read.
+};
+
+/// The SHA-256 of a resume token. The token itself is a secret, and is never recorded.
+using TokenDigest = std::array<uint8_t, 32>;
+
+}  // namespace arbiter::recording
