@@ -10,6 +10,8 @@ include(cmake/Targets.cmake)
 add_subdirectory(schema)
 add_subdirectory(server/physics)
 
+add_subdirectory(server/net)
+
 if(ARBITER_TESTS)
   enable_testing()
   add_subdirectory(tests)

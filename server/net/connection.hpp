@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+
+#include "net/lane.hpp"
+
+namespace arbiter::net {
+
+/// A game client's connection, whatever carries it. Rooms fill its queue, and its lane empties it.
+/// Only the functions of Link may be called from other threads.
+class Connection : public host::Link, public std::enable_shared_from_this<Connection> {
+ public:
+  /// Takes the ticket, and leaves the socket to the carrier.
+  explicit Connection(Arrival& arrival);
+
+  void send(std::span<const host::Packet> packets) final;
+  void close() final;
+  size_t queued_bytes() const final { return queued_bytes_; }
+
+  /// Hands the client to the service, with the bytes that were already read.
+  void start(std::span<const uint8_t> first_bytes);
+  /// Writes all that is queued, unless a write is under way.
+  void flush();
+
+ protected:
+  /// Each starts one operation, which ends in on_read() or on_written().
+  virtual void read_some(asio::mutable_buffer buffer) = 0;
+  virtual void write_all(std::span<const asio::const_buffer> buffers) = 0;
+  /// Tells the client that nothing follows.
+  virtual void finish_writing() = 0;
+  virtual Socket& socket() = 0;
+
+  void on_read(ErrorCode error, size_t bytes);
+  void on_written(ErrorCode error);
+
+ private:
+  void ask_for_flush(std::unique_lock<std::mutex>& lock);
+  void linger();
+  void drop();
+
+  Lane& lane_;
+  Ticket ticket_;
+  Timer timer_;  // For the handshake, and at the end for lingering.
+  std::unique_ptr<host::Receiver> receiver_;
+  std::array<uint8_t, 2048> incoming_{};
+  std::vector<host::Packet> writing_;
+  std::vector<asio::const_buffer> buffers_;
+  bool lingering_ = false;
+  bool finished_ = false;
+
+  std::atomic<size_t> queued_bytes_ = 0;
+  std::mutex mutex_;                 // Guards what follows.
+  std::vector<host::Packet> queue_;  // The host bounds it, through queued_bytes().
+  Ticket closing_;
+  bool dropped_ = false;
+  bool flush_asked_ = false;
+};
+
+/// Reads a socket's first bytes, and serves it as what they show it to be.
+void serve_socket(Arrival arrival);
+/// Answers one HTTP request, which may ask for a WebSocket.
+void serve_http(Arrival arrival, std::span<const uint8_t> first_bytes);
+
+}  // namespace arbiter::net

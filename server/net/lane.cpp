@@ -1,0 +1,39 @@
+#include "net/lane.hpp"
+
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/post.hpp>
+
+#include "net/connection.hpp"
+
+namespace arbiter::net {
+
+void Lane::start() {
+  thread_ = std::thread([this] {
+    const auto keep_running = asio::make_work_guard(context_);
+    context_.run();
+  });
+}
+
+void Lane::stop() {
+  context_.stop();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Lane::flush_soon(std::shared_ptr<Connection> connection) {
+  std::unique_lock lock(mutex_);
+  const bool first = waiting_.empty();
+  waiting_.push_back(std::move(connection));
+  lock.unlock();
+  if (first) asio::post(context_, [this] { flush(); });
+}
+
+void Lane::flush() {
+  {
+    const std::lock_guard lock(mutex_);
+    flushing_.swap(waiting_);
+  }
+  for (const auto& connection : flushing_) connection->flush();
+  flushing_.clear();
+}
+
+}  // namespace arbiter::net
