@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+#include "room/frame.hpp"
+
+namespace arbiter::replication {
+
+/// Since any fixed moment. It is passed in, never read.
+using Time = std::chrono::nanoseconds;
+
+/// The same for all of a room's clients.
+struct Settings {
+  float tick_rate = 60;
+  /// A player sees the bodies that come this near to its own, until they are farther by the margin too.
+  float interest_radius_m = kInfinity;
+  float interest_margin_m = 0;
+
+  uint32_t steps_per_metre = 1024;  // 1 to kMaxStepsPerMetre.
+  uint32_t rotation_steps = 1024;   // kMinRotationSteps to kMaxRotationSteps.
+
+  /// Events wait for slow clients in one journal, which the room's clients share. A client is given up when
+  /// more than this waits for it, and it has had no snapshot for a second.
+  size_t max_backlog_bytes = 8 << 20;
+};
+
+inline constexpr uint32_t kMaxStepsPerMetre = 8192;
+inline constexpr uint32_t kMinRotationSteps = 64;
+inline constexpr uint32_t kMaxRotationSteps = 16384;
+
+/// What one client asked for, within the server's limits.
+struct Subscription {
+  bool packed = false;
+  uint32_t interval_ticks = 1;  // Snapshots are of the ticks that this divides.
+  uint32_t byte_budget = 0;     // Bytes a second; 0 is no limit.
+  bool geometry = true;
+  room::BodyNumber body = 0;  // A player's. Whoever has none starts by seeing everything.
+
+  friend bool operator==(const Subscription&, const Subscription&) = default;
+};
+
+/// The interval that comes nearest to a rate of snapshots a second, from every tick to once a second.
+uint32_t interval_for(float snapshot_rate, float tick_rate);
+
+}  // namespace arbiter::replication
