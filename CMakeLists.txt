@@ -9,8 +9,11 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(schema)
 add_subdirectory(server/physics)
+add_subdirectory(server/room)
+add_subdirectory(server/encoding)
 
 add_subdirectory(server/net)
+add_subdirectory(server/cli)
 
 if(ARBITER_TESTS)
   enable_testing()

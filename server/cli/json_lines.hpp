@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "room/mirror.hpp"
 
 namespace arbiter::cli {
@@ -27,13 +25,9 @@ class JsonLines {
  private:
   void print_answer(const room::Answer& answer);
   void print_state();
-  void begin_line(std::string_view type);
-  void end_line();
-  void add_name(room::BodyNumber id);
 
   uint32_t every_;
   room::Mirror mirror_;
-  std::string line_;
   bool started_ = false;
   bool state_printed_ = false;
 };

@@ -15,7 +15,7 @@ void log_info(std::string_view text);
 void log_warning(std::string_view text);
 void log_error(std::string_view text);
 
-/// Sets up the log, and makes a closed pipe an error rather than a signal.
+/// Sets up the log, and makes a closed pipe or a file past its size limit an error rather than a signal.
 void start_output();
 
 }  // namespace arbiter::cli

@@ -1,0 +1,35 @@
+#include "cli/engine_options.hpp"
+
+#include <algorithm>
+
+#include "physics/simd/level.hpp"
+#include "room/bad_input.hpp"
+
+namespace arbiter::cli {
+namespace {
+
+constexpr uint32_t kMaxThreads = 256;
+
+/// In the order of SimdLevel.
+std::vector<std::string> simd_names() { return {"auto", "baseline", "avx2", "avx512", "neon"}; }
+
+}  // namespace
+
+void EngineOptions::add_to(Options& options) {
+  options.add("--threads", threads, "Threads for the physics; 0, the default, takes every core")
+      .range(0, kMaxThreads);
+  options.add("--simd", simd, "The SIMD kernels to run").one_of(simd_names());
+}
+
+void EngineOptions::select_simd() const {
+  const std::vector<std::string> names = simd_names();
+  const auto level = static_cast<physics::SimdLevel>(std::ranges::find(names, simd) - names.begin());
+  if (!physics::select_simd(level)) throw BadInput("--simd: this CPU does not have " + simd);
+}
+
+std::unique_ptr<physics::Executor> EngineOptions::start() const {
+  select_simd();
+  return physics::make_thread_pool(threads);
+}
+
+}  // namespace arbiter::cli

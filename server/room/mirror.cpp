@@ -1,0 +1,89 @@
+#include "room/mirror.hpp"
+
+#include <algorithm>
+
+namespace arbiter::room {
+
+void Mirror::apply(const Frame& frame) {
+  drop_removed();
+  tick_ = frame.tick;
+  hash_ = frame.hash;
+
+  // A frame may come from a damaged file, so whatever makes no sense is passed over.
+  for (const auto& info : frame.added) {
+    if (entries_.empty() || info->id > entries_.back().id) entries_.push_back({info->id, false, {info, {}}});
+  }
+  Entry* next = entries_.data();
+  for (const BodyUpdate& update : frame.updates) {
+    // Bodies that move together mostly have neighbouring ids.
+    const bool expected = next != entries_.data() + entries_.size() && next->id == update.id;
+    if (Entry* found = expected ? next : entry(update.id)) {
+      found->body.state = update.state;
+      next = found + 1;
+    }
+  }
+  for (const Event& event : frame.events) follow(event);
+  for (const SetValue& set : frame.values) {
+    if (set.value.empty()) {
+      values_.erase(set.key);
+    } else {
+      values_[set.key] = set.value;
+    }
+  }
+  for (const BodyNumber id : frame.removed) {
+    if (Entry* found = entry(id); found && !found->removed) {
+      found->removed = true;
+      just_removed_.push_back(id);
+    }
+  }
+}
+
+const Mirror::Body* Mirror::find(BodyNumber id) const {
+  const auto found = std::ranges::lower_bound(entries_, id, {}, &Entry::id);
+  return found != entries_.end() && found->id == id && found->body.info ? &found->body : nullptr;
+}
+
+void Mirror::for_each(FunctionRef<void(const Body&)> visit) const {
+  for (const Entry& each : entries_) {
+    if (!each.removed) visit(each.body);
+  }
+}
+
+Frame Mirror::whole() const {
+  Frame frame{.tick = tick_, .hash = hash_};
+  for_each([&](const Body& body) {
+    frame.added.push_back(body.info);
+    frame.updates.push_back({body.info->id, body.state});
+  });
+  for (const auto& [pair, touch] : open_pairs_) {
+    using enum physics::EventType;
+    frame.events.push_back({pair.trigger ? trigger_enter : collision_enter, pair.a, pair.b, {}, touch});
+  }
+  for (const auto& [key, value] : values_) frame.values.push_back({key, value});
+  return frame;
+}
+
+Mirror::Entry* Mirror::entry(BodyNumber id) {
+  const auto found = std::ranges::lower_bound(entries_, id, {}, &Entry::id);
+  return found != entries_.end() && found->id == id ? &*found : nullptr;
+}
+
+/// Entries are only packed once half are dead, so that a removal never costs time for every body.
+void Mirror::drop_removed() {
+  for (const BodyNumber id : just_removed_) entry(id)->body.info = nullptr;
+  dead_entries_ += just_removed_.size();
+  just_removed_.clear();
+  if (2 * dead_entries_ > entries_.size()) {
+    std::erase_if(entries_, [](const Entry& each) { return each.removed; });
+    dead_entries_ = 0;
+  }
+}
+
+void Mirror::follow(const Event& event) {
+  using enum physics::EventType;
+  const Pair pair{event.a, event.b, event.type == trigger_enter || event.type == trigger_exit};
+  if (event.type == collision_enter || event.type == trigger_enter) open_pairs_[pair] = event.touch;
+  if (event.type == collision_exit || event.type == trigger_exit) open_pairs_.erase(pair);
+}
+
+}  // namespace arbiter::room
