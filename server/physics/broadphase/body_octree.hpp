@@ -3,9 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "physics/math/function_ref.hpp"
-#include "physics/shapes/octree_settings.hpp"
-#include "physics/shapes/ray.hpp"
+#include "physics/shapes/octree.hpp"
 
 namespace arbiter::physics {
 
@@ -15,20 +13,61 @@ class BodyOctree {
  public:
   explicit BodyOctree(OctreeSettings settings = {}, bool planar = false);
 
+  /// The id must not be in the tree yet, and the box must be finite.
   void insert(uint32_t id, const Aabb& box);
   void remove(uint32_t id);
-  bool empty() const;
+  bool empty() const { return branches_[0].size == 0; }
 
   /// Appends the ids whose boxes overlap `box`.
-  void find(const Aabb& box, std::vector<uint32_t>& found) const;
+  void find(const Aabb& box, std::vector<uint32_t>& found) const {
+    if (!empty()) find_leaves(nodes_.data(), box, found);
+  }
 
   /// Visits, roughly nearest first, the ids whose boxes the ray meets once they are grown by `half_size`.
   /// `visit` returns how far the ray still has to look; boxes at just that distance are still visited.
-  void cast(const Ray& ray, Vec3 half_size, FunctionRef<float(uint32_t)> visit) const;
+  void cast(const Ray& ray, Vec3 half_size, FunctionRef<float(uint32_t)> visit) const {
+    if (!empty()) cast_items(nodes_.data(), ray, half_size, visit);
+  }
 
   OctreeStats stats() const;
   /// Appends each node's box, for drawing.
   void cells(std::vector<Aabb>& boxes) const;
+
+ private:
+  static constexpr uint32_t kNoNode = UINT32_MAX;
+
+  struct Place {
+    uint32_t node = kNoNode;
+    uint32_t lane = 0;
+  };
+
+  /// What only changes need to know of a node.
+  struct Branch {
+    Place parent;
+    uint32_t size = 0;        // The bodies under it.
+    uint32_t built_size = 0;  // The same, when it was last built.
+    uint32_t arrivals = 0;    // Since then.
+    bool is_leaf = true;      // A leaf of more bodies than lanes goes on in a chain of nodes.
+  };
+
+  struct Entry {
+    Aabb box;
+    uint32_t id = 0;
+  };
+
+  uint32_t new_node();
+  void attach(Place place, const Aabb& box, OctreeLink link);
+  void add_to_leaf(uint32_t node, const Entry& entry);
+  void rebuild(uint32_t node, uint32_t depth);
+  void graft(uint32_t node, const Octree& tree, OctreeLink source);
+
+  std::vector<OctreeNode> nodes_;  // Each body has a lane to itself, with its id as the link's index.
+  std::vector<Branch> branches_;   // By node.
+  std::vector<uint32_t> free_nodes_;
+  std::vector<Place> places_;   // By id.
+  std::vector<Entry> entries_;  // The bodies that the next rebuild places.
+  OctreeSettings settings_;
+  bool planar_;
 };
 
 }  // namespace arbiter::physics

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "physics/math/function_ref.hpp"
+#include "physics/shapes/octree.hpp"
 #include "physics/shapes/shape.hpp"
 #include "physics/shapes/surface.hpp"
 
@@ -31,13 +32,24 @@ class Compound {
   /// Children that are compounds are flattened. Throws std::invalid_argument for none, or too many.
   explicit Compound(std::vector<Child> children);
 
-  std::span<const Child> children() const;
-  Aabb bounds() const;
-  bool has_triggers() const;
-  bool has_solids() const;
+  std::span<const Child> children() const { return children_; }
+  Aabb bounds() const { return bounds_; }
+  bool has_triggers() const { return has_triggers_; }
+  bool has_solids() const { return has_solids_; }
 
   /// Visits the index of each child whose bounds overlap `box`, from the root down.
   void find(const Aabb& box, FunctionRef<void(uint32_t)> visit) const;
+
+  /// Visits, roughly nearest first, the index of each child whose bounds the ray may meet once they are grown
+  /// by `half_size`. `visit` returns how far the ray still has to look.
+  void cast(const Ray& ray, Vec3 half_size, FunctionRef<float(uint32_t)> visit) const;
+
+ private:
+  std::vector<Child> children_;
+  Octree tree_;
+  Aabb bounds_;
+  bool has_triggers_ = false;
+  bool has_solids_ = false;
 };
 
 }  // namespace arbiter::physics

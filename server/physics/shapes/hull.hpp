@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "physics/math/aabb.hpp"
+#include "physics/shapes/float4.hpp"
 
 namespace arbiter::physics {
 
@@ -39,13 +40,32 @@ class Hull {
 
   /// The index of the vertex farthest along `direction`; the first of equals.
   uint32_t support(Vec3 direction) const;
+  /// The box around the hull once it is turned.
+  Aabb bounds(const Mat3& rotation) const;
 
  private:
+  /// Four vertices side by side. The last quad is filled up with the first vertex.
+  struct Quad {
+    Float4 x, y, z;
+
+    Float4 dot(Vec3 v) const { return x * v.x + y * v.y + z * v.z; }
+  };
+
+  std::vector<Quad> quads_;
   std::vector<Vec3> vertices_;
   std::vector<uint16_t> corners_;
   std::vector<Face> faces_;
   std::vector<Edge> edges_;
   Vec3 centroid_;
 };
+
+/// Visits the three corners of each triangle of the hull's surface, counter-clockwise from outside.
+template <class Visit>
+void for_each_triangle(const Hull& hull, const Visit& visit) {
+  for (const Hull::Face& face : hull.faces()) {
+    const auto corner = [&](uint32_t i) { return hull.vertices()[hull.corners()[face.first + i]]; };
+    for (uint32_t i = 2; i < face.count; ++i) visit(corner(0), corner(i - 1), corner(i));
+  }
+}
 
 }  // namespace arbiter::physics

@@ -2,11 +2,12 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "physics/math/aabb.hpp"
-#include "physics/shapes/octree_settings.hpp"
+#include "physics/shapes/octree.hpp"
 
 namespace arbiter::physics {
 
@@ -28,15 +29,40 @@ class Mesh {
   /// Throws std::invalid_argument for an index out of range or a point that is not finite.
   Mesh(std::vector<Vec3> vertices, std::vector<TriangleIndices> triangles, OctreeSettings settings = {});
 
-  std::span<const Vec3> vertices() const;
-  std::span<const TriangleIndices> triangles() const;
-  OctreeSettings settings() const;
-  Aabb bounds() const;
-  uint32_t dropped_triangles() const;
-  OctreeStats stats() const;
+  std::span<const Vec3> vertices() const { return {vertices_.data(), vertices_.size() - 1}; }
+  std::span<const TriangleIndices> triangles() const { return {triangles_.data(), sharp_edges_.size()}; }
+  Triangle triangle(uint32_t index) const {
+    const auto [a, b, c] = triangles_[index];
+    return {{vertices_[a], vertices_[b], vertices_[c]}, sharp_edges_[index], index};
+  }
+  std::span<const OctreeNode> nodes() const { return nodes_; }
+  OctreeSettings settings() const { return settings_; }
+  /// Empty if no triangle is left.
+  Aabb bounds() const { return bounds_; }
+  uint32_t dropped_triangles() const { return dropped_triangles_; }
+  /// Its `bytes` count the vertices and triangles too.
+  OctreeStats stats() const { return stats_; }
 
   /// Appends the triangles whose bounds overlap `box`, in an order that no SIMD level changes.
   void find(const Aabb& box, std::vector<Triangle>& found) const;
+
+  struct Hit {
+    float distance = 0;  // In lengths of the ray's direction, which need not be 1 here.
+    uint32_t triangle = 0;
+  };
+  /// The nearest triangle along the ray; the first of equals.
+  std::optional<Hit> cast(const Ray& ray) const;
+
+ private:
+  // Both run past their ends, so that the kernels can always load whole vectors.
+  std::vector<Vec3> vertices_;
+  std::vector<TriangleIndices> triangles_;
+  std::vector<uint8_t> sharp_edges_;
+  std::vector<OctreeNode> nodes_;
+  Aabb bounds_;
+  OctreeSettings settings_;
+  OctreeStats stats_;
+  uint32_t dropped_triangles_ = 0;
 };
 
 }  // namespace arbiter::physics

@@ -7,6 +7,9 @@
 
 namespace arbiter::physics {
 
+/// A ray that passes this close to a segment, or runs this close along a face, touches it.
+inline constexpr float kRayTolerance_m = 2e-5F;
+
 struct Ray {
   Vec3 origin;
   Vec3 direction;  // Of unit length.

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "physics/math/vec3.hpp"
+
+namespace arbiter::physics {
+
+/// Four lanes that every CPU has, for loops too short to repay a dispatch at run time.
+using Float4 = float __attribute__((vector_size(16)));
+
+inline Float4 min4(Float4 a, Float4 b) { return a < b ? a : b; }
+inline Float4 max4(Float4 a, Float4 b) { return a > b ? a : b; }
+inline float min_lane(Float4 a) { return min(min(a[0], a[1]), min(a[2], a[3])); }
+inline float max_lane(Float4 a) { return max(max(a[0], a[1]), max(a[2], a[3])); }
+
+}  // namespace arbiter::physics

@@ -1,0 +1,148 @@
+#include "physics/shapes/hull.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+
+#include "physics/shapes/precise.hpp"
+
+namespace arbiter::physics {
+namespace {
+
+/// How far a face may be from flat, or a vertex outside a face, as a part of the hull's size.
+constexpr float kHullTolerance = 1e-3F;
+
+void require_of_hull(bool condition, const char* fault) {
+  if (!condition) throw std::invalid_argument(std::string("a hull ") + fault);
+}
+
+/// The plane of a polygon, moved out to its farthest corner.
+Hull::Face make_face(std::span<const Vec3> vertices, std::span<const uint16_t> ring, uint16_t first) {
+  Precise area;
+  for (size_t i = 2; i < ring.size(); ++i) {
+    area = area + area_normal(vertices[ring[0]], vertices[ring[i - 1]], vertices[ring[i]]);
+  }
+  require_of_hull(length_squared(area) > 0, "has a face of no area");
+  Hull::Face face{narrow(unit(area)), -kInfinity, first, static_cast<uint16_t>(ring.size())};
+  for (const uint16_t corner : ring) face.offset = max(face.offset, dot(face.normal, vertices[corner]));
+  return face;
+}
+
+/// Pairs each side of a face with the one that runs the other way.
+std::vector<Hull::Edge> pair_edges(std::span<const uint16_t> corners, std::span<const Hull::Face> faces) {
+  std::vector<Hull::Edge> sides;
+  for (size_t f = 0; f < faces.size(); ++f) {
+    const auto ring = corners.subspan(faces[f].first, faces[f].count);
+    for (size_t i = 0; i < ring.size(); ++i) {
+      sides.push_back({ring[i], ring[(i + 1) % ring.size()], static_cast<uint16_t>(f)});
+    }
+  }
+  const auto ends = [](const Hull::Edge& side) { return std::pair(side.from, side.to); };
+  std::ranges::sort(sides, {}, ends);
+  require_of_hull(std::ranges::adjacent_find(sides, {}, ends) == sides.end(),
+                  "has faces that are wound unlike");
+
+  std::vector<Hull::Edge> edges;
+  for (const Hull::Edge& side : sides) {
+    const auto twin = std::ranges::equal_range(sides, std::pair(side.to, side.from), {}, ends);
+    require_of_hull(!twin.empty() && twin[0].left != side.left, "is not closed");
+    if (side.from < side.to) edges.push_back({side.from, side.to, side.left, twin[0].left});
+  }
+  return edges;
+}
+
+void require_convex(const Hull& hull) {
+  const Aabb box = hull.bounds(diagonal(splat(1)));
+  const float tolerance =
+      kHullTolerance * length(box.max - box.min) + 1e-6F * max_component(max(abs(box.min), abs(box.max)));
+  for (const Hull::Face& face : hull.faces()) {
+    const auto height = [&](uint32_t vertex) {
+      return dot(face.normal, hull.vertices()[vertex]) - face.offset;
+    };
+    require_of_hull(height(hull.support(face.normal)) <= tolerance, "is not convex, or is inside out");
+    for (const uint16_t corner : hull.corners().subspan(face.first, face.count)) {
+      require_of_hull(height(corner) >= -tolerance, "has a face that is not flat");
+    }
+  }
+}
+
+Vec3 centroid_of(const Hull& hull) {
+  const Precise apex = widen(hull.vertices()[0]);
+  double volume = 0;
+  Precise moment;
+  for_each_triangle(hull, [&](Vec3 p, Vec3 q, Vec3 r) {
+    const Precise a = widen(p) - apex, b = widen(q) - apex, c = widen(r) - apex;
+    const double part = dot(a, cross(b, c));
+    volume += part;
+    moment = moment + (a + b + c) * part;
+  });
+  require_of_hull(volume > 1e-30, "has no volume");
+  return narrow(apex + moment * (0.25 / volume));
+}
+
+}  // namespace
+
+Hull::Hull(std::vector<Vec3> vertices, std::vector<uint16_t> corners, std::span<const uint16_t> face_sizes)
+    : vertices_(std::move(vertices)), corners_(std::move(corners)) {
+  const size_t count = vertices_.size();
+  require_of_hull(count >= 4 && count <= kMaxVertices, "needs 4 to 256 points");
+  require_of_hull(std::ranges::all_of(vertices_, [](Vec3 v) { return is_finite(v * v); }),
+                  "has a point that is not finite, or is too far out");
+  require_of_hull(corners_.size() <= 6 * count &&
+                      corners_.size() == std::accumulate(face_sizes.begin(), face_sizes.end(), size_t{0}),
+                  "has the wrong number of corners for its faces");
+  std::vector<bool> used(count);
+  for (const uint16_t corner : corners_) {
+    require_of_hull(corner < count, "has an index out of range");
+    used[corner] = true;
+  }
+  require_of_hull(std::find(used.begin(), used.end(), false) == used.end(), "has a point that is on no face");
+
+  uint16_t first = 0;
+  for (const uint16_t size : face_sizes) {
+    faces_.push_back(make_face(vertices_, std::span(corners_).subspan(first, size), first));
+    first += size;
+  }
+  edges_ = pair_edges(corners_, faces_);
+  require_of_hull(count + faces_.size() == edges_.size() + 2, "is not one solid");
+
+  quads_.resize((count + 3) / 4);
+  for (size_t i = 0; i < 4 * quads_.size(); ++i) {
+    const Vec3 vertex = vertices_[i < count ? i : 0];
+    quads_[i / 4].x[i % 4] = vertex.x;
+    quads_[i / 4].y[i % 4] = vertex.y;
+    quads_[i / 4].z[i % 4] = vertex.z;
+  }
+  require_convex(*this);
+  centroid_ = centroid_of(*this);
+}
+
+uint32_t Hull::support(Vec3 direction) const {
+  Float4 indices{0, 1, 2, 3}, best_indices{}, best = Float4{} - kInfinity;
+  for (const Quad& quad : quads_) {
+    const Float4 heights = quad.dot(direction);
+    best_indices = heights > best ? indices : best_indices;
+    best = max4(heights, best);
+    indices += 4;
+  }
+  return static_cast<uint32_t>(min_lane(best == max_lane(best) ? best_indices : indices));
+}
+
+Aabb Hull::bounds(const Mat3& rotation) const {
+  const Mat3 rows = transpose(rotation);
+  Aabb box;
+  for (int axis = 0; axis < 3; ++axis) {
+    Float4 low = Float4{} + kInfinity, high = -low;
+    for (const Quad& quad : quads_) {
+      const Float4 heights = quad.dot(rows[axis]);
+      low = min4(low, heights);
+      high = max4(high, heights);
+    }
+    box.min[axis] = min_lane(low);
+    box.max[axis] = max_lane(high);
+  }
+  return box;
+}
+
+}  // namespace arbiter::physics

@@ -1,0 +1,146 @@
+// Building an octree. Cells are halved one axis at a time, always across the widest spread of their items,
+// and up to three halvings make a node. So a cube splits in octants, and a flat cell as a quadtree does,
+// with no lanes spent on its thin axis. An item's size counts as a fourth axis (Vinkler, Bittner and Havran,
+// "Extended Morton Codes", 2017), which keeps a huge floor from swelling the boxes of the pebbles on it.
+
+#include "physics/shapes/octree.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "physics/shapes/float4.hpp"
+
+namespace arbiter::physics {
+namespace {
+
+/// How much a spread of sizes counts against a spread of places.
+constexpr float kSizeWeight = 1;
+
+struct OctreeItem {
+  std::array<float, 4> key;  // The centre, and the size.
+  uint32_t id;
+};
+
+/// Siblings that may still be joined by others before they become a node.
+struct Brood {
+  OctreeNode node;
+  uint32_t count = 0;
+  uint32_t height = 0;  // The most nodes between one of them and a leaf.
+
+  void add(const Aabb& box, OctreeLink link) {
+    node.set_box(count, box);
+    node.links[count++] = link;
+  }
+};
+
+/// Reorders the items into two halves, neither empty, and returns the size of the first.
+size_t halve(std::span<OctreeItem> items) {
+  Float4 low = Float4{} + kInfinity, high = -low;
+  for (const OctreeItem& item : items) {
+    Float4 key;
+    std::memcpy(&key, item.key.data(), sizeof key);
+    low = min4(low, key);
+    high = max4(high, key);
+  }
+  const Float4 spread = high - low;
+  int axis = 0;
+  for (int other = 1; other < 4; ++other) axis = spread[other] > spread[axis] ? other : axis;
+  const float middle = low[axis] * 0.5F + high[axis] * 0.5F;
+
+  // Swapping every item costs less than a branch that cannot be predicted.
+  size_t below = 0;
+  for (OctreeItem& item : items) {
+    const bool is_below = item.key[axis] < middle;
+    std::swap(item, items[below]);
+    below += is_below ? 1 : 0;
+  }
+  if (below > 0 && below < items.size()) return below;
+  std::ranges::sort(items, {}, &OctreeItem::id);  // They are all in one place.
+  return items.size() / 2;
+}
+
+class OctreeBuilder {
+ public:
+  OctreeBuilder(uint32_t count, FunctionRef<Aabb(uint32_t)> box_of, uint32_t max_items, bool planar)
+      : box_of_(box_of), max_items_(std::max(max_items, 1U)) {
+    const Vec3 axes{1, 1, planar ? 0.0F : 1.0F};
+    items_.reserve(count);
+    for (uint32_t id = 0; id < count; ++id) {
+      const Aabb box = box_of(id);
+      const Vec3 center = (box.min * 0.5F + box.max * 0.5F) * axes;
+      const float size = max_component((box.max - box.min) * axes);
+      items_.push_back({{center.x, center.y, center.z, kSizeWeight * size}, id});
+    }
+  }
+
+  Octree build(uint32_t max_depth) {
+    tree_.nodes.reserve(items_.size() / max_items_ / 3 + 1);
+    tree_.nodes.emplace_back();
+    if (!items_.empty()) {
+      const Brood top = split(items_, 3 * std::min(max_depth, kMaxOctreeDepth));
+      tree_.nodes[0] = top.node;
+      tree_.stats.depth = top.height + (top.count > 1 ? 1 : 0);
+    }
+    tree_.order.reserve(items_.size());
+    for (const OctreeItem& item : items_) tree_.order.push_back(item.id);
+    items_ = std::vector<OctreeItem>();
+    tree_.nodes.shrink_to_fit();
+    tree_.stats.nodes = static_cast<uint32_t>(tree_.nodes.size());
+    tree_.stats.bytes = tree_.nodes.size() * sizeof(OctreeNode);
+    return std::move(tree_);
+  }
+
+ private:
+  Brood split(std::span<OctreeItem> items, uint32_t halvings) {
+    if (items.size() <= max_items_ || halvings == 0) return leaf(items);
+    const size_t first_half = halve(items);
+    Brood a = split(items.first(first_half), halvings - 1);
+    Brood b = split(items.subspan(first_half), halvings - 1);
+
+    // Nodes are made from the leaves up, so the many low ones are full. This rule gives the least height,
+    // which is no more than a third of the halvings.
+    if (a.height != b.height) close(a.height < b.height ? a : b);
+    if (a.count + b.count > OctreeNode::kLanes) {
+      close(a);
+      close(b);
+    }
+    for (uint32_t lane = 0; lane < b.count; ++lane) a.add(b.node.box(lane), b.node.links[lane]);
+    a.height = std::max(a.height, b.height);
+    return a;
+  }
+
+  Brood leaf(std::span<OctreeItem> items) {
+    std::ranges::sort(items, {}, &OctreeItem::id);
+    Aabb box;
+    for (const OctreeItem& item : items) box = merge(box, box_of_(item.id));
+    const auto count = static_cast<uint32_t>(items.size());
+    ++tree_.stats.leaves;
+    tree_.stats.fullest_leaf = std::max(tree_.stats.fullest_leaf, count);
+    Brood only;
+    only.add(box, {static_cast<uint32_t>(items.data() - items_.data()), count});
+    return only;
+  }
+
+  /// Replaces the siblings with their parent.
+  void close(Brood& brood) {
+    if (brood.count == 1) return;
+    Brood parent{.height = brood.height + 1};
+    parent.add(brood.node.bounds(), {static_cast<uint32_t>(tree_.nodes.size()), 0});
+    tree_.nodes.push_back(brood.node);
+    brood = parent;
+  }
+
+  FunctionRef<Aabb(uint32_t)> box_of_;
+  uint32_t max_items_;
+  std::vector<OctreeItem> items_;
+  Octree tree_;
+};
+
+}  // namespace
+
+Octree build_octree(uint32_t count, FunctionRef<Aabb(uint32_t)> box_of, OctreeSettings settings,
+                    bool planar) {
+  return OctreeBuilder(count, box_of, settings.max_items, planar).build(settings.max_depth);
+}
+
+}  // namespace arbiter::physics

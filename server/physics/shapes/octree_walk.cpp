@@ -1,0 +1,54 @@
+#include "physics/shapes/octree.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "physics/shapes/octree_walk.cpp"
+#include <hwy/foreach_target.h>
+
+#include "physics/shapes/octree_walk-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace arbiter::physics::HWY_NAMESPACE {
+
+void visit_leaves(const OctreeNode* nodes, const Aabb& box, FunctionRef<void(OctreeLink)> visit) {
+  walk_box(nodes, box, visit);
+}
+
+void list_leaves(const OctreeNode* nodes, const Aabb& box, std::vector<uint32_t>& found) {
+  walk_box(nodes, box, [&](OctreeLink leaf) { found.push_back(leaf.index); });
+}
+
+void visit_along(const OctreeNode* nodes, const Ray& ray, Vec3 half_size,
+                 FunctionRef<float(uint32_t)> visit) {
+  // The margin covers the rounding of the origin. That of the distances is SlabRay's to cover.
+  const Vec3 margin = half_size + (abs(ray.origin) + half_size) * 1e-6F + splat(kRayTolerance_m);
+  walk_ray(nodes, ray, margin, [&](OctreeLink leaf) {
+    float reach = 0;
+    for (uint32_t item = leaf.index; item < leaf.index + leaf.count; ++item) reach = visit(item);
+    return reach;
+  });
+}
+
+}  // namespace arbiter::physics::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace arbiter::physics {
+
+HWY_EXPORT(visit_leaves);
+HWY_EXPORT(list_leaves);
+HWY_EXPORT(visit_along);
+
+void find_leaves(const OctreeNode* nodes, const Aabb& box, FunctionRef<void(OctreeLink)> visit) {
+  HWY_DYNAMIC_DISPATCH(visit_leaves)(nodes, box, visit);
+}
+
+void find_leaves(const OctreeNode* nodes, const Aabb& box, std::vector<uint32_t>& found) {
+  HWY_DYNAMIC_DISPATCH(list_leaves)(nodes, box, found);
+}
+
+void cast_items(const OctreeNode* nodes, const Ray& ray, Vec3 half_size, FunctionRef<float(uint32_t)> visit) {
+  HWY_DYNAMIC_DISPATCH(visit_along)(nodes, ray, half_size, visit);
+}
+
+}  // namespace arbiter::physics
+#endif

@@ -1,0 +1,188 @@
+#include "physics/shapes/ray.hpp"
+
+#include "physics/shapes/compound.hpp"
+#include "physics/shapes/hull.hpp"
+#include "physics/shapes/mesh.hpp"
+
+namespace arbiter::physics {
+namespace {
+
+using MaybeHit = std::optional<ShapeHit>;
+
+/// The stretch of a ray's line that is inside a convex solid, which is cut down one surface at a time.
+class Chord {
+ public:
+  explicit Chord(const Ray& ray) : ray_(ray) {}
+
+  /// Keeps what is behind the plane.
+  void clip(Vec3 normal, float offset) {
+    const float height = dot(normal, ray_.origin) - offset, climb = dot(normal, ray_.direction);
+    if (climb < 0) {
+      enter(-height / climb, normal);
+    } else if (climb > 0) {
+      leave_ = min(leave_, -height / climb);
+    } else if (height > kRayTolerance_m) {
+      leave_ = -kInfinity;
+    }
+  }
+
+  /// Keeps what is within `radius` of `center`, counting only the axes that are 1 in `axes`.
+  void clip_round(Vec3 center, float radius, Vec3 axes) {
+    const Vec3 origin = (ray_.origin - center) * axes, direction = ray_.direction * axes;
+    const float speed_squared = length_squared(direction);
+    const bool crosses = speed_squared > 1e-20F;
+    // Working from the closest point keeps small, distant shapes accurate.
+    const float middle = crosses ? -dot(origin, direction) / speed_squared : 0;
+    const Vec3 closest = origin + direction * middle;
+    const float room = radius * radius - length_squared(closest);
+    if (room < 0) {
+      leave_ = -kInfinity;
+    } else if (crosses) {
+      const float half = std::sqrt(room / speed_squared);
+      enter(middle - half, normalize(closest - direction * half, -ray_.direction));
+      leave_ = min(leave_, middle + half);
+    }
+  }
+
+  MaybeHit hit() const {
+    if (enter_ > leave_ || leave_ <= 0 || enter_ > ray_.max_distance) return std::nullopt;
+    return enter_ < 0 ? ShapeHit{0, -ray_.direction} : ShapeHit{enter_, normal_};
+  }
+
+ private:
+  void enter(float distance, Vec3 normal) {
+    if (distance <= enter_) return;
+    enter_ = distance;
+    normal_ = normal;
+  }
+
+  const Ray& ray_;
+  float enter_ = -kInfinity, leave_ = kInfinity;
+  Vec3 normal_;
+};
+
+MaybeHit hit_ball(Vec3 center, float radius, const Ray& ray) {
+  Chord chord(ray);
+  chord.clip_round(center, radius, splat(1));
+  return chord.hit();
+}
+
+MaybeHit hit_on(const Sphere& sphere, const Ray& ray) { return hit_ball({}, sphere.radius, ray); }
+
+MaybeHit hit_on(const Box& box, const Ray& ray) {
+  Chord chord(ray);
+  constexpr Mat3 kAxes = diagonal(splat(1));
+  for (int axis = 0; axis < 3; ++axis) {
+    chord.clip(kAxes[axis], box.half_size[axis]);
+    chord.clip(-kAxes[axis], box.half_size[axis]);
+  }
+  return chord.hit();
+}
+
+MaybeHit hit_on(const Cylinder& cylinder, const Ray& ray) {
+  Chord chord(ray);
+  chord.clip_round({}, cylinder.radius, {1, 0, 1});
+  chord.clip({0, 1, 0}, cylinder.half_height);
+  chord.clip({0, -1, 0}, cylinder.half_height);
+  return chord.hit();
+}
+
+MaybeHit hit_on(const Capsule& capsule, const Ray& ray) {
+  // Where the ray enters the endless tube tells which part it can meet first.
+  Chord tube(ray);
+  tube.clip_round({}, capsule.radius, {1, 0, 1});
+  const MaybeHit side = tube.hit();
+  if (!side) return std::nullopt;
+  const float y = ray.origin.y + ray.direction.y * side->distance;
+  if (std::abs(y) <= capsule.half_height) return side;
+  return hit_ball({0, std::copysign(capsule.half_height, y), 0}, capsule.radius, ray);
+}
+
+MaybeHit hit_on(const Plane& plane, const Ray& ray) {
+  Chord chord(ray);
+  chord.clip(plane.normal, 0);
+  return chord.hit();
+}
+
+MaybeHit hit_on(const HullRef& hull, const Ray& ray) {
+  Chord chord(ray);
+  for (const Hull::Face& face : hull->faces()) chord.clip(face.normal, face.offset);
+  return chord.hit();
+}
+
+/// A segment has no width, so in practice only a ray in the same plane meets it.
+MaybeHit hit_on(const Segment& segment, const Ray& ray) {
+  const Vec3 from = segment.from - ray.origin, to = segment.to - ray.origin;
+  const float from_depth = dot(from, ray.direction), to_depth = dot(to, ray.direction);
+  const float tolerance = kRayTolerance_m + 1e-6F * max_component(max(abs(from), abs(to)));
+  // Seen down the ray, the segment must pass through the middle of the view.
+  const Vec3 start = from - ray.direction * from_depth, across = to - ray.direction * to_depth - start;
+  const bool end_on = length(across) <= tolerance;
+  const float part = end_on ? 0 : clamp(-dot(start, across) / length_squared(across), 0, 1);
+  if (length(start + across * part) > tolerance || max(from_depth, to_depth) < 0) return std::nullopt;
+
+  const float distance =
+      end_on ? max(min(from_depth, to_depth), 0) : from_depth + (to_depth - from_depth) * part;
+  if (distance < 0 || distance > ray.max_distance) return std::nullopt;
+  if (end_on) return ShapeHit{distance, -ray.direction};
+  return ShapeHit{distance, normalize(cross(to - from, cross(to - from, ray.direction)), -ray.direction)};
+}
+
+MaybeHit hit_on(const MeshInstance& instance, const Ray& ray) {
+  // The direction is scaled and not made a unit again, so distances stay as they are.
+  const Vec3 scale = instance.scale;
+  const auto unscale = [&](Vec3 v) { return Vec3{v.x / scale.x, v.y / scale.y, v.z / scale.z}; };
+  const auto hit = scale == splat(1)
+                       ? instance.mesh->cast(ray)
+                       : instance.mesh->cast({unscale(ray.origin), unscale(ray.direction), ray.max_distance});
+  if (!hit) return std::nullopt;
+  const auto [a, b, c] = instance.mesh->triangle(hit->triangle).corners;
+  const Vec3 normal = normalize(cross((b - a) * scale, (c - a) * scale), ray.direction);
+  return ShapeHit{hit->distance, normal * std::copysign(1.0F, -dot(normal, ray.direction))};
+}
+
+MaybeHit hit_children(const Compound& compound, const Surface& surface, Ray ray, uint32_t mask) {
+  MaybeHit nearest;
+  uint32_t nearest_index = 0;
+  compound.cast(ray, {}, [&](uint32_t index) {
+    const Child& child = compound.children()[index];
+    const MaybeHit hit = raycast(child.shape, child.pose, surface_of(child, surface), ray, mask);
+    if (hit && (!nearest || hit->distance < nearest->distance || index < nearest_index)) {
+      nearest = hit;
+      nearest_index = index;
+      ray.max_distance = hit->distance;
+    }
+    return ray.max_distance;
+  });
+  return nearest;
+}
+
+MaybeHit hit_in_own_space(const Shape& shape, const Surface& surface, const Ray& ray, uint32_t mask) {
+  return std::visit(
+      [&]<class Kind>(const Kind& kind) {
+        if constexpr (std::is_same_v<Kind, CompoundRef>) {
+          return hit_children(*kind, surface, ray, mask);
+        } else {
+          return (surface.filter.layer & mask) != 0 ? hit_on(kind, ray) : std::nullopt;
+        }
+      },
+      shape);
+}
+
+}  // namespace
+
+std::optional<ShapeHit> raycast(const Shape& shape, const Transform& pose, const Surface& surface,
+                                const Ray& ray, uint32_t mask) {
+  if (surface.trigger) return std::nullopt;
+  const bool turned = pose.rotation != Quat{};
+  Ray local{ray.origin - pose.position, ray.direction, ray.max_distance};
+  if (turned) {
+    local.origin = unrotate(pose.rotation, local.origin);
+    local.direction = unrotate(pose.rotation, local.direction);
+  }
+  MaybeHit hit = hit_in_own_space(shape, surface, local, mask);
+  if (hit && turned) hit->normal = rotate(pose.rotation, hit->normal);
+  return hit;
+}
+
+}  // namespace arbiter::physics
