@@ -143,6 +143,11 @@ HWY_INLINE void walk_ray(const OctreeNode* nodes, const Ray& ray, Vec3 margin, c
       }
       for (const uint32_t floor = size; bits != 0; bits &= bits - 1) {
         const uint32_t lane = lowest_lane(bits);
+        // Only a chain of leaves is deep enough to fill the stack, and its nodes have one branch each.
+        if (floor + 2 * OctreeNode::kLanes > kWalkStack && node.links[lane].count > 0) {
+          reach = visit(node.links[lane]);
+          continue;
+        }
         uint32_t at = size++;
         for (; at > floor && stack[at - 1].distance < distances[lane]; --at) stack[at] = stack[at - 1];
         stack[at] = {&node.links[lane], distances[lane]};
