@@ -9,6 +9,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(schema)
 add_subdirectory(server/physics)
+add_subdirectory(server/fitting)
 add_subdirectory(server/room)
 add_subdirectory(server/encoding)
 

@@ -1,0 +1,143 @@
+// A tight box nearly always has a side flush with a face of the hull, or close to it. So each likely normal
+// is tried, with the best turn about it found exactly, and the winners are then tipped a little at a time.
+
+#include <algorithm>
+
+#include "fitting/cloud.hpp"
+#include "fitting/fit.hpp"
+#include "fitting/qhull.hpp"
+
+namespace arbiter::fitting {
+namespace {
+
+constexpr size_t kMaxNormals = 256;  // The hull's largest faces.
+constexpr size_t kFinalists = 4;
+constexpr int kMaxTips = 200;
+constexpr const char* kSearchedHull = "Q9 TA1000";  // The search sees at most about this many corners.
+
+using Axes = std::array<Precise, 3>;
+
+struct Trial {
+  Axes axes;
+  Precise center, size;
+  double cost = 0;
+};
+
+class BoxSearch {
+ public:
+  /// `padding` is added to each side, so that flat boxes compare by area.
+  BoxSearch(std::span<const Vec3> points, double padding) : points_(points), padding_(padding) {}
+
+  Trial measure(const Axes& axes) const {
+    Trial trial{axes};
+    std::array<double, 3> size{};
+    for (int i = 0; i < 3; ++i) {
+      double low = kInfinity, high = -kInfinity;
+      for (const Vec3 point : points_) {
+        const double height = dot(widen(point), axes[i]);
+        low = std::min(low, height);
+        high = std::max(high, height);
+      }
+      size[i] = high - low;
+      trial.center = trial.center + axes[i] * ((low + high) / 2);
+    }
+    trial.size = {size[0], size[1], size[2]};
+    trial.cost = (size[0] + padding_) * (size[1] + padding_) * (size[2] + padding_);
+    return trial;
+  }
+
+  /// The best box with `up` for an axis, by Toussaint's rotating calipers round the outline.
+  Trial best_about(Precise up) const {
+    Precise best_side = across(up);
+    const std::vector<uint32_t> ring = outline(points_, best_side, cross(up, best_side));
+    const auto corner = [&](size_t i) { return widen(points_[ring[i % ring.size()]]); };
+    double least_area = kInfinity;
+    std::array<size_t, 3> jaws{};
+    for (size_t i = 0; i < ring.size(); ++i) {
+      const Precise turned = cross(up, corner(i + 1) - corner(i));
+      if (length(turned) <= padding_) continue;
+      const Precise inward = unit(turned), side = cross(inward, up);
+      const Axes pushes{side, inward, side * -1};
+      for (size_t j = 0; j < 3; ++j) {
+        size_t& jaw = jaws[j] = std::max(jaws[j], j == 0 ? i : jaws[j - 1]);
+        while (jaw < i + ring.size() && dot(corner(jaw + 1) - corner(jaw), pushes[j]) > -1e-6 * padding_)
+          ++jaw;
+      }
+      const double area =
+          dot(corner(jaws[0]) - corner(jaws[2]), side) * dot(corner(jaws[1]) - corner(i), inward);
+      if (area >= least_area) continue;
+      least_area = area;
+      best_side = side;
+    }
+    return measure({best_side, cross(up, best_side), up});
+  }
+
+  /// Tips each axis towards the others while that helps, by ever smaller angles.
+  Trial refine(Trial best) const {
+    double angle = 0.1;
+    for (int tip = 0; tip < kMaxTips && angle > 1e-4; ++tip) {
+      const Trial before = best;
+      for (int up = 0; up < 3; ++up) {
+        const Precise a = before.axes[(up + 1) % 3], b = before.axes[(up + 2) % 3];
+        for (const Precise lean : {Precise{}, a, b, a * -1, b * -1}) {
+          const Trial trial = best_about(unit(before.axes[up] + lean * angle));
+          if (trial.cost < best.cost * (1 - 1e-6)) best = trial;
+        }
+      }
+      if (best.cost == before.cost) angle /= 2;
+    }
+    return best;
+  }
+
+ private:
+  std::span<const Vec3> points_;
+  double padding_;
+};
+
+std::vector<Precise> largest_normals(const Polyhedron& hull) {
+  std::vector<Precise> normals;
+  for (const std::vector<uint32_t>& face : hull.faces) {
+    Precise area;
+    for (size_t i = 2; i < face.size(); ++i) {
+      area = area + area_normal(hull.vertices[face[0]], hull.vertices[face[i - 1]], hull.vertices[face[i]]);
+    }
+    if (length_squared(area) > 0) normals.push_back(area);
+  }
+  std::ranges::stable_sort(normals, std::greater{}, [](Precise area) { return length_squared(area); });
+  normals.resize(std::min(normals.size(), kMaxNormals));
+  std::ranges::transform(normals, normals.begin(), unit);
+  return normals;
+}
+
+Axes search_solid(std::span<const Vec3> points, const CloudFrame& frame) {
+  const Polyhedron hull = run_qhull(points, kSearchedHull);
+  const BoxSearch search(hull.vertices, frame.noise);
+  std::vector<Trial> trials;
+  for (const Precise normal : largest_normals(hull)) trials.push_back(search.best_about(normal));
+  for (const Precise axis : frame.axes) trials.push_back(search.best_about(axis));
+  std::ranges::stable_sort(trials, {}, &Trial::cost);
+  trials.resize(std::min(trials.size(), kFinalists));
+  for (Trial& trial : trials) trial = search.refine(trial);
+  return std::ranges::min(trials, {}, &Trial::cost).axes;
+}
+
+}  // namespace
+
+OrientedBox oriented_box(std::span<const Vec3> points) {
+  const CloudFrame frame = frame_of(points);
+  const BoxSearch all(points, frame.noise);
+  const Axes axes = frame.dimensions() == 3   ? search_solid(points, frame)
+                    : frame.dimensions() == 2 ? all.best_about(frame.axes[2]).axes
+                                              : frame.axes;
+  // Measured along the axes that the rounded rotation really has.
+  const Quat rotation = to_quat({narrow(axes[0]), narrow(axes[1]), narrow(axes[2])});
+  const Mat3 rounded = to_matrix(rotation);
+  const Precise x = unit(widen(rounded.x)), z = unit(cross(x, widen(rounded.y)));
+  const Trial turned = all.measure({x, cross(z, x), z});
+  const Trial aligned = all.measure({{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}});
+  if (aligned.cost <= turned.cost * (1 + 1e-5))
+    return {narrow(aligned.center), narrow(aligned.size * 0.5), {}};
+  return {narrow(turned.center), narrow(turned.size * 0.5), rotation};
+}
+
+}  // namespace arbiter::fitting
