@@ -4,27 +4,22 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
-#include <vector>
 
 namespace arbiter::host {
 
 /// A moment on a clock that never goes back. The host is told the time, and never reads it.
 using Time = std::chrono::nanoseconds;
 
-/// Whole messages. Many clients may be sent the same packet.
-using Packet = std::shared_ptr<const std::vector<uint8_t>>;
-
 /// The way to one client. Any thread may call these, and none of them waits.
 class Link {
  public:
   virtual ~Link() = default;
 
-  /// The packets go out in one write.
-  virtual void send(std::span<const Packet> packets) = 0;
-  /// Ends the connection once what was sent has gone out.
-  virtual void close() = 0;
+  /// Whole messages, which go out in one write.
+  virtual void send(std::span<const uint8_t> bytes) = 0;
+  /// Sends these, and nothing after them; then ends the connection.
+  virtual void close(std::span<const uint8_t> last_bytes) = 0;
   /// What was sent, and the operating system has not yet taken.
   virtual size_t queued_bytes() const = 0;
 };

@@ -6,6 +6,8 @@ namespace {
 /// Closing a socket that still has bytes to read resets it, and the client may then lose the reason.
 /// So a closed link waits this long for the client to hang up.
 constexpr std::chrono::seconds kLinger{5};
+/// A buffer that grew for a join is given back.
+constexpr size_t kKeptBufferBytes = 256 << 10;
 
 }  // namespace
 
@@ -14,24 +16,15 @@ Connection::Connection(Arrival& arrival)
       ticket_(std::move(arrival.ticket)),
       timer_(arrival.lane.context().get_executor(), arrival.deadline) {}
 
-void Connection::send(std::span<const host::Packet> packets) {
+void Connection::send(std::span<const uint8_t> bytes) { enqueue(bytes, false); }
+void Connection::close(std::span<const uint8_t> last_bytes) { enqueue(last_bytes, true); }
+
+void Connection::enqueue(std::span<const uint8_t> bytes, bool last) {
   std::unique_lock lock(mutex_);
   if (closing_ || dropped_) return;
-  for (const host::Packet& packet : packets) {
-    queued_bytes_ += packet->size();
-    queue_.push_back(packet);
-  }
-  ask_for_flush(lock);
-}
-
-void Connection::close() {
-  std::unique_lock lock(mutex_);
-  if (closing_ || dropped_) return;
-  closing_ = take_ticket(lane_.port().closing);
-  ask_for_flush(lock);
-}
-
-void Connection::ask_for_flush(std::unique_lock<std::mutex>& lock) {
+  queue_.insert(queue_.end(), bytes.begin(), bytes.end());
+  queued_bytes_ += bytes.size();
+  if (last) closing_ = take_ticket(lane_.port().closing);
   if (std::exchange(flush_asked_, true)) return;
   lock.unlock();
   lane_.flush_soon(shared_from_this());
@@ -64,9 +57,7 @@ void Connection::flush() {
   if (closing) linger();
   if (busy) return;
   if (!writing_.empty()) {
-    buffers_.clear();
-    for (const host::Packet& packet : writing_) buffers_.emplace_back(packet->data(), packet->size());
-    write_all(buffers_);
+    write_all(asio::buffer(writing_));
   } else if (closing && !std::exchange(finished_, true)) {
     finish_writing();
   }
@@ -74,9 +65,10 @@ void Connection::flush() {
 
 void Connection::on_written(ErrorCode error) {
   // The client's last words may still be unread, so it is left to the reader to drop the connection.
-  if (error) return close();
-  queued_bytes_ -= asio::buffer_size(buffers_);
+  if (error) return close({});
+  queued_bytes_ -= writing_.size();
   writing_.clear();
+  if (writing_.capacity() > kKeptBufferBytes) writing_.shrink_to_fit();
   flush();
 }
 

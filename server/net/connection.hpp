@@ -13,8 +13,8 @@ class Connection : public host::Link, public std::enable_shared_from_this<Connec
   /// Takes the ticket, and leaves the socket to the carrier.
   explicit Connection(Arrival& arrival);
 
-  void send(std::span<const host::Packet> packets) final;
-  void close() final;
+  void send(std::span<const uint8_t> bytes) final;
+  void close(std::span<const uint8_t> last_bytes) final;
   size_t queued_bytes() const final { return queued_bytes_; }
 
   /// Hands the client to the service, with the bytes that were already read.
@@ -25,7 +25,7 @@ class Connection : public host::Link, public std::enable_shared_from_this<Connec
  protected:
   /// Each starts one operation, which ends in on_read() or on_written().
   virtual void read_some(asio::mutable_buffer buffer) = 0;
-  virtual void write_all(std::span<const asio::const_buffer> buffers) = 0;
+  virtual void write_all(asio::const_buffer buffer) = 0;
   /// Tells the client that nothing follows.
   virtual void finish_writing() = 0;
   virtual Socket& socket() = 0;
@@ -34,7 +34,7 @@ class Connection : public host::Link, public std::enable_shared_from_this<Connec
   void on_written(ErrorCode error);
 
  private:
-  void ask_for_flush(std::unique_lock<std::mutex>& lock);
+  void enqueue(std::span<const uint8_t> bytes, bool last);
   void linger();
   void drop();
 
@@ -43,14 +43,13 @@ class Connection : public host::Link, public std::enable_shared_from_this<Connec
   Timer timer_;  // For the handshake, and at the end for lingering.
   std::unique_ptr<host::Receiver> receiver_;
   std::array<uint8_t, 2048> incoming_{};
-  std::vector<host::Packet> writing_;
-  std::vector<asio::const_buffer> buffers_;
+  std::vector<uint8_t> writing_;
   bool lingering_ = false;
   bool finished_ = false;
 
   std::atomic<size_t> queued_bytes_ = 0;
-  std::mutex mutex_;                 // Guards what follows.
-  std::vector<host::Packet> queue_;  // The host bounds it, through queued_bytes().
+  std::mutex mutex_;            // Guards what follows.
+  std::vector<uint8_t> queue_;  // The host bounds it, through queued_bytes().
   Ticket closing_;
   bool dropped_ = false;
   bool flush_asked_ = false;

@@ -33,8 +33,8 @@ class WebSocketConnection final : public Connection {
         buffer, [this, alive = shared_from_this()](ErrorCode error, size_t bytes) { on_read(error, bytes); });
   }
 
-  void write_all(std::span<const asio::const_buffer> buffers) override {
-    stream_->async_write(buffers,
+  void write_all(asio::const_buffer buffer) override {
+    stream_->async_write(buffer,
                          [this, alive = shared_from_this()](ErrorCode error, size_t) { on_written(error); });
   }
 

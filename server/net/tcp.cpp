@@ -19,8 +19,8 @@ class TcpConnection final : public Connection {
         buffer, [this, alive = shared_from_this()](ErrorCode error, size_t bytes) { on_read(error, bytes); });
   }
 
-  void write_all(std::span<const asio::const_buffer> buffers) override {
-    asio::async_write(socket_, buffers,
+  void write_all(asio::const_buffer buffer) override {
+    asio::async_write(socket_, buffer,
                       [this, alive = shared_from_this()](ErrorCode error, size_t) { on_written(error); });
   }
 

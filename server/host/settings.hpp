@@ -1,0 +1,51 @@
+#pragma once
+// docs/server.md explains each of these.
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "host/link.hpp"
+#include "physics/executor.hpp"
+
+namespace arbiter::host {
+
+class Rules;
+
+/// Of a player or a room.
+inline constexpr size_t kMaxNameBytes = 64;
+
+struct Limits {
+  uint32_t max_connections = 4096;   // Controllers are let in past this,
+  uint32_t max_room_clients = 1024;  // and past this, which counts the clients that may yet resume.
+  uint32_t max_rooms = 256;          // With the main room.
+  uint32_t max_message_bytes = 16 << 10;
+  uint32_t max_request_bytes = 1 << 20;  // In place of that, for a controller.
+  uint32_t max_queued_bytes = 16 << 20;  // Waiting to be written to one client.
+  uint32_t max_backlog_bytes = 8 << 20;  // Of events, waiting for a room's slowest client.
+  Time handshake_timeout = std::chrono::seconds(5);
+};
+
+struct Settings {
+  Limits limits;
+  /// Without one, no controller is let in.
+  std::string controller_secret;
+  /// Called for each room that opens, on any thread.
+  std::function<std::unique_ptr<Rules>()> make_rules;
+
+  std::filesystem::path record;           // A file for the main room, or a folder. Empty records nothing.
+  std::optional<uint32_t> ticks;          // The host finishes when the main room has run this many.
+  bool paused = false;                    // Rooms open paused, for a controller to step.
+  Time grace = std::chrono::seconds(10);  // How long a lost client can resume.
+
+  float snapshot_rate = 20;  // A second, for a player or spectator that does not choose.
+  uint32_t byte_budget = 0;  // The most bytes a second for one player or spectator; 0 is no limit.
+  uint32_t steps_per_metre = 1024;
+
+  /// For the main room. Each other room runs on its one thread.
+  physics::Executor* executor = &physics::serial_executor();
+};
+
+}  // namespace arbiter::host
