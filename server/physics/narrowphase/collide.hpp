@@ -25,29 +25,46 @@ struct Approach {
   bool planar = false;  // Normals must lie in the xy plane.
 };
 
+/// The most patches that a pair gets.
+inline constexpr uint32_t kMaxPatches = 8;
+
 /// Up to four contact points that share a normal.
 struct Patch {
   Vec3 normal;     // From a to b.
   float time = 0;  // The part of `motion` after which the points meet; 0 if they are close already.
   uint32_t count = 0;
-  uint32_t parts = 0;  // The index of a's child << 16 | that of b's; 0 for a shape that has none.
+  bool at_rim = false;  // b is yet to meet an edge or a corner of the level, and not a face.
+  uint32_t parts = 0;   // The index of a's child << 16 | that of b's; 0 for a shape that has none.
   /// Midway between the surfaces at `time`, as offsets from b's origin along the world's axes.
   std::array<Vec3, 4> points;
   std::array<float, 4> separations{};  // Along the normal, now. Negative in overlap.
+};
+
+/// A triangle that a mesh has yet to decide on.
+struct TriangleTouch {
+  uint32_t triangle = 0;  // Into CollisionScratch::triangles.
+  float time = 0;
+  float separation = 0;
+  Vec3 normal;
+  std::optional<Vec3> point;
 };
 
 /// Memory that one thread reuses from call to call.
 struct CollisionScratch {
   std::vector<Patch> patches;
   std::vector<Triangle> triangles;
+  std::vector<TriangleTouch> touches;
 };
 
 /// Replaces `scratch.patches` with the contacts between the solid parts of a and b that are within the
 /// contact margin, or that the approach brings into touch. A near miss makes none that would stop it.
-/// b holds no mesh or plane. `hint` starts at 0 and is kept between steps, for the last separating axis.
+/// b holds no mesh or plane. Children of the same materials share patches.
 /// When there are no patches, returns a lower bound of the distance between the shapes; 0 if unknown.
-float collide(const Collider& a, const Collider& b, const Approach& approach, uint32_t& hint,
-              CollisionScratch& scratch);
+float collide(const Collider& a, const Collider& b, const Approach& approach, CollisionScratch& scratch);
+
+/// For two patches of one body b against the level: whether b could reach `back` only by passing through
+/// `front`. Then `back` is no contact: a crate that lands on one tile does not hit the side of the next.
+bool hides(const Patch& front, const Patch& back, Vec3 motion);
 
 enum class Sensed : uint8_t { nothing, crossed, inside };
 

@@ -1,0 +1,29 @@
+#pragma once
+// Where two features overlap as seen along a normal, and how far apart they are there.
+
+#include "physics/narrowphase/feature.hpp"
+#include "physics/narrowphase/fixed_list.hpp"
+
+namespace arbiter::physics::collision {
+
+struct ContactPoint {
+  Vec3 position;  // Midway between the surfaces.
+  float separation = 0;
+};
+
+/// Each edge of one face gives two points at most, and each corner of the other one. One more is the deepest.
+using ContactPoints = FixedList<ContactPoint, 3 * Feature::kMaxCorners + 1>;
+
+/// The separations that are wanted: those below `floor` are raised to it, those above `ceiling` dropped.
+struct Band {
+  float floor = -kInfinity;
+  float ceiling = kInfinity;
+};
+
+/// Adds the corners of the overlap. `normal` points from a to b.
+void clip(const Feature& a, const Feature& b, Vec3 normal, Band band, ContactPoints& points);
+
+/// Adds all of b's corners, against the plane of the points x with dot(normal, x) = offset.
+void lay_on_plane(const Feature& b, Vec3 normal, float offset, Band band, ContactPoints& points);
+
+}  // namespace arbiter::physics::collision

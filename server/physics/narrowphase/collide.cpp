@@ -1,0 +1,104 @@
+#include "physics/narrowphase/collide.hpp"
+
+#include <algorithm>
+
+#include "physics/narrowphase/mesh_contact.hpp"
+#include "physics/narrowphase/parts.hpp"
+
+namespace arbiter::physics {
+namespace {
+
+using namespace collision;
+
+bool push_each_other(const Surface& a, const Surface& b) {
+  return !a.trigger && !b.trigger && meets(a.filter, b.filter);
+}
+
+/// Two spheres meet at the root of a quadratic. `offset` is from a's centre to b's.
+float collide_spheres(Vec3 offset, float radius_a, float radius_b, Vec3 motion, std::vector<Patch>& patches) {
+  const float radii = radius_a + radius_b;
+  Gap gap = gap_between({}, radius_a, offset, radius_b, {0, 1, 0});
+  const float distance = gap.separation;
+  float time = 0;
+  if (distance > tuning::kTouchDistance_m && distance <= -dot(motion, gap.normal)) {
+    const float squared = length_squared(motion), nearest = -dot(offset, motion) / squared;
+    const float room = radii * radii - length_squared(offset + motion * nearest);
+    if (room <= 0) return distance;
+    time = max(nearest - std::sqrt(room / squared), 0);
+    if (time > 1) return distance;
+    gap = {normalize(offset + motion * time), 0};
+  } else if (distance > tuning::kContactMargin_m) {
+    return distance;
+  }
+  Patch& patch = patches.emplace_back();
+  patch.normal = gap.normal;
+  patch.time = time;
+  patch.count = 1;
+  patch.points[0] = gap.normal * -(radius_b + gap.separation / 2);
+  patch.separations[0] = gap.separation - dot(motion, gap.normal) * time;
+  return distance;
+}
+
+/// Neither is a compound.
+float collide_parts(const Collider& a, const Collider& b, const Path& path, CollisionScratch& scratch) {
+  if (const auto* mesh = std::get_if<MeshInstance>(&a.shape))
+    return collide_mesh(*mesh, a.pose, b, path, scratch);
+  return collide_convex(make_convex(a.shape, a.pose), make_convex(b.shape, b.pose), path, scratch.patches);
+}
+
+Material material_of(const Collider& c, uint32_t index) {
+  const auto* compound = std::get_if<CompoundRef>(&c.shape);
+  return compound != nullptr ? surface_of((*compound)->children()[index], c.surface).material
+                             : c.surface.material;
+}
+
+float collide_compounds(const Collider& a, const Collider& b, const Path& path, CollisionScratch& scratch) {
+  std::vector<Patch>& patches = scratch.patches;
+  const float margin = tuning::kContactMargin_m + path.spin;
+  float distance = margin;
+  for_each_part_pair(a, b, path.motion, margin,
+                     [&](const Collider& part_a, const Collider& part_b, uint32_t parts) {
+                       if (!push_each_other(part_a.surface, part_b.surface)) return;
+                       const size_t first = patches.size();
+                       distance = min(distance, collide_parts(part_a, part_b, path, scratch));
+                       for (size_t i = first; i < patches.size(); ++i) patches[i].parts = parts;
+                     });
+  if (patches.size() < 2) return distance;
+  const Patch front = *std::ranges::min_element(patches, {}, &Patch::time);
+  std::erase_if(patches, [&](const Patch& patch) {
+    return (patch.parts & 0xFFFF) == (front.parts & 0xFFFF) && hides(front, patch, path.motion);
+  });
+  join_patches(patches, 0, [&](uint32_t one, uint32_t other) {
+    return material_of(a, one >> 16) == material_of(a, other >> 16) &&
+           material_of(b, one & 0xFFFF) == material_of(b, other & 0xFFFF);
+  });
+  return distance;
+}
+
+float collide_shapes(const Collider& a, const Collider& b, const Approach& approach,
+                     CollisionScratch& scratch) {
+  const auto *sphere_a = std::get_if<Sphere>(&a.shape), *sphere_b = std::get_if<Sphere>(&b.shape);
+  const bool compound =
+      std::holds_alternative<CompoundRef>(a.shape) || std::holds_alternative<CompoundRef>(b.shape);
+  if (!compound && !push_each_other(a.surface, b.surface)) return 0;
+  if (sphere_a != nullptr && sphere_b != nullptr) {
+    return collide_spheres(b.pose.position - a.pose.position, sphere_a->radius, sphere_b->radius,
+                           approach.motion, scratch.patches);
+  }
+  Path path{approach.motion, approach.coasting, approach.spin, approach.level};
+  if (approach.planar) path.depth_axis = Vec3{0, 0, 1};
+  const Collider near_a = seen_from(a, b.pose.position), near_b = seen_from(b, b.pose.position);
+  return compound ? collide_compounds(near_a, near_b, path, scratch)
+                  : collide_parts(near_a, near_b, path, scratch);
+}
+
+}  // namespace
+
+float collide(const Collider& a, const Collider& b, const Approach& approach, CollisionScratch& scratch) {
+  scratch.patches.clear();
+  const float distance = collide_shapes(a, b, approach, scratch);
+  if (approach.planar) collision::flatten_patches(scratch.patches);
+  return max(distance, 0);
+}
+
+}  // namespace arbiter::physics

@@ -1,0 +1,141 @@
+#include "physics/narrowphase/contact.hpp"
+
+#include "physics/narrowphase/seam.hpp"
+
+namespace arbiter::physics::collision {
+namespace {
+
+using tuning::kTouchDistance_m;
+
+/// Whether the middle of one lies within the other's thickness. If not, they only brush from front and back.
+bool share_depth(const Convex& a, const Convex& b, Vec3 axis) {
+  const auto span = [&](const Convex& c) {
+    const float ahead = reach(c, axis), behind = reach(c, -axis);
+    return std::pair{dot(c.center, axis) + (ahead - behind) / 2, (ahead + behind) / 2};
+  };
+  const auto [middle_a, half_a] = span(a);
+  const auto [middle_b, half_b] = span(b);
+  return std::abs(middle_a - middle_b) <= max(half_a, half_b) + kTouchDistance_m;
+}
+
+void find_points(const Convex& a, const Convex& b, const Gap& gap, float margin, ContactPoints& points) {
+  if (a.kind == Convex::point || b.kind == Convex::point) {
+    const Vec3 on_line = b.kind == Convex::point ? b.center - gap.normal * (b.rounding + gap.separation / 2)
+                                                 : a.center + gap.normal * (a.rounding + gap.separation / 2);
+    return points.push_back({on_line, gap.separation});
+  }
+  const Band band{gap.separation, margin};
+  if (a.kind == Convex::plane) {
+    lay_on_plane(Feature(b, -gap.normal), gap.normal, dot(gap.normal, a.center), band, points);
+  } else {
+    clip(Feature(a, gap.normal), Feature(b, -gap.normal), gap.normal, band, points);
+  }
+  float deepest = kInfinity;
+  for (const ContactPoint& point : points) deepest = min(deepest, point.separation);
+  if (deepest <= gap.separation + kTouchDistance_m / 2) return;
+  // Corner to corner, the outlines may not overlap. That matters only if the two really touch.
+  if (gap.point || (gap.separation <= kTouchDistance_m && deepest > gap.separation + tuning::kSlop_m)) {
+    points.push_back({locate(a, b, gap), gap.separation});
+  }
+}
+
+}  // namespace
+
+Gap find_gap(const Convex& a, const Convex& b, const Path& path) {
+  Gap gap = find_gap(a, b);
+  if (path.depth_axis && gap.separation <= kTouchDistance_m && a.kind != Convex::plane &&
+      std::abs(dot(gap.normal, *path.depth_axis)) > 0.9F && share_depth(a, b, *path.depth_axis)) {
+    gap = find_planar_gap(a, b, *path.depth_axis);
+  }
+  return gap;
+}
+
+bool advance(const Convex& a, const Convex& b, const Path& path, float tolerance, Touch& touch) {
+  constexpr int kMaxSteps = 32;
+  for (int step = 0; step < kMaxSteps; ++step) {
+    const float closing = path.closing(touch.gap.normal);
+    if (closing <= 0) return false;
+    if (touch.gap.separation <= tolerance) return true;
+    if (touch.gap.separation > closing * (1 - touch.time)) return false;
+    const float time = touch.time + touch.gap.separation / closing;
+    if (time == touch.time) return true;
+    touch = {find_gap(a, moved(b, path.motion * time), path), time};
+  }
+  return path.closing(touch.gap.normal) > 0;
+}
+
+std::optional<Touch> find_touch(const Convex& a, const Convex& b, const Path& path, const Gap& gap) {
+  Touch touch{gap};
+  if (gap.separation <= kTouchDistance_m) return touch;
+  const float closing = path.closing(gap.normal);
+  if (gap.separation > closing) {
+    if (gap.separation > max(tuning::kContactMargin_m, closing) + path.spin) return std::nullopt;
+    return touch;
+  }
+  if (advance(a, b, path, kTouchDistance_m, touch)) return touch;
+  // The straight line misses. Turning may still close what is left at its end, or the gap at its start.
+  const float last_closing = path.closing(touch.gap.normal);
+  if (last_closing > 0 && touch.gap.separation - last_closing * (1 - touch.time) < path.spin) return touch;
+  if (gap.separation < path.spin) return Touch{gap};
+  return std::nullopt;
+}
+
+void add_patch(const ContactPoints& points, Vec3 normal, float time, const Path& path,
+               std::vector<Patch>& patches) {
+  if (points.empty()) return;
+  Patch& patch = patches.emplace_back();
+  patch.normal = normal;
+  patch.time = time;
+  if (points.size() > 4) {
+    choose_points(points, patch);
+  } else {
+    for (const ContactPoint& point : points) {
+      patch.points[patch.count] = point.position;
+      patch.separations[patch.count++] = point.separation;
+    }
+  }
+  if (time == 0) return;
+  for (uint32_t i = 0; i < patch.count; ++i) {
+    patch.points[i] -= path.motion * time;
+    patch.separations[i] += path.closing(normal) * time;
+  }
+}
+
+void add_touch(const Convex& a, const Convex& b, const Touch& touch, const Path& path,
+               std::vector<Patch>& patches) {
+  ContactPoints points;
+  const Vec3 normal = touch.gap.normal;
+  if (touch.time == 0) {
+    find_points(a, b, touch.gap, path.margin(normal), points);
+    return add_patch(points, normal, 0, path, patches);
+  }
+  const float margin = path.margin(normal) - path.closing(normal) * touch.time;
+  find_points(a, moved(b, path.motion * touch.time), touch.gap, margin, points);
+  add_patch(points, normal, touch.time, path, patches);
+  if (path.level && !points.empty() && a.kind != Convex::plane) {
+    patches.back().at_rim = std::abs(dot(Feature(a, normal).normal, normal)) < tuning::kSamePatchCosine;
+  }
+}
+
+void add_plane_touch(const Convex& a, const Convex& b, Vec3 normal, const Touch& touch, const Path& path,
+                     std::vector<Patch>& patches) {
+  // The plane must not push harder than the real overlap would.
+  const Band band{min(touch.gap.separation, 0), path.margin(normal)};
+  ContactPoints points;
+  lay_on_plane(Feature(b, -normal), normal, dot(a.center, normal) + reach(a, normal), band, points);
+  add_patch(points, normal, 0, path, patches);
+}
+
+float collide_convex(const Convex& a, const Convex& b, const Path& path, std::vector<Patch>& patches) {
+  const Gap gap = find_gap(a, b, path);
+  if (const auto touch = find_touch(a, b, path, gap)) {
+    if (const auto face = path.level ? find_seam_face(a, b, touch->gap.normal, path) : std::nullopt) {
+      add_plane_touch(a, b, *face, *touch, path, patches);
+    } else {
+      add_touch(a, b, *touch, path, patches);
+    }
+  }
+  return gap.separation;
+}
+
+}  // namespace arbiter::physics::collision

@@ -1,0 +1,56 @@
+#pragma once
+// Contact between two convex pieces while b moves in a straight line.
+
+#include "physics/narrowphase/gap.hpp"
+#include "physics/narrowphase/patches.hpp"
+#include "physics/tuning.hpp"
+
+namespace arbiter::physics::collision {
+
+/// An Approach, in the frame where the pair is tested.
+struct Path {
+  Vec3 motion;
+  Vec3 coasting;
+  float spin = 0;
+  bool level = false;
+  std::optional<Vec3> depth_axis;  // The z axis of a planar world.
+
+  /// How far the motion takes b against `normal`.
+  float closing(Vec3 normal) const { return -dot(motion, normal); }
+  /// The widest gap across `normal` at which a contact point may still come to matter.
+  float margin(Vec3 normal) const { return tuning::kContactMargin_m + spin + max(closing(normal), 0); }
+};
+
+/// The gap when b has made the part `time` of its motion.
+struct Touch {
+  Gap gap;
+  float time = 0;
+};
+
+/// As find_gap, but shapes of a planar world that overlap get a way out within the plane.
+Gap find_gap(const Convex& a, const Convex& b, const Path& path);
+
+/// Moves b on from `touch` until the gap is within `tolerance`, and says whether that happens. Each step
+/// goes as far as the last gap proves free (conservative advancement, after Mirtich). On a miss, `touch` is
+/// the last step's.
+bool advance(const Convex& a, const Convex& b, const Path& path, float tolerance, Touch& touch);
+
+/// When the two need contact points, given their gap now: at once if they are close, or when they meet.
+std::optional<Touch> find_touch(const Convex& a, const Convex& b, const Path& path, const Gap& gap);
+
+/// Appends a patch of the points, which were found at `time`, if there are any.
+void add_patch(const ContactPoints& points, Vec3 normal, float time, const Path& path,
+               std::vector<Patch>& patches);
+
+/// Appends the patch of a touch.
+void add_touch(const Convex& a, const Convex& b, const Touch& touch, const Path& path,
+               std::vector<Patch>& patches);
+
+/// Appends the patch that b would have if a's face with this normal went on for ever, in place of `touch`.
+void add_plane_touch(const Convex& a, const Convex& b, Vec3 normal, const Touch& touch, const Path& path,
+                     std::vector<Patch>& patches);
+
+/// Appends the contact of two pieces, if they have one, and returns their separation now.
+float collide_convex(const Convex& a, const Convex& b, const Path& path, std::vector<Patch>& patches);
+
+}  // namespace arbiter::physics::collision

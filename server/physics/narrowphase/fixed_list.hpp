@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cassert>
+#include <cstdint>
+#include <memory>
+
+namespace arbiter::physics::collision {
+
+/// A list of plain values on the stack. Unlike an array of vectors, it costs nothing to make.
+template <class T, uint32_t kCapacity>
+class FixedList {
+ public:
+  FixedList() {}
+
+  void push_back(const T& item) {
+    assert(!full());
+    std::construct_at(&items_[size_++], item);
+  }
+  /// Moves the last item into the hole.
+  void remove(uint32_t index) { items_[index] = items_[--size_]; }
+  void clear() { size_ = 0; }
+
+  uint32_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  bool full() const { return size_ == kCapacity; }
+  const T& operator[](uint32_t index) const { return items_[index]; }
+  const T* begin() const { return items_; }
+  const T* end() const { return items_ + size_; }
+
+ private:
+  uint32_t size_ = 0;
+  union {
+    T items_[kCapacity];
+  };
+};
+
+}  // namespace arbiter::physics::collision

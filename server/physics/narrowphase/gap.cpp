@@ -1,0 +1,87 @@
+#include "physics/narrowphase/gap.hpp"
+
+namespace arbiter::physics::collision {
+namespace {
+
+constexpr Vec3 kUp{0, 1, 0};
+
+Gap segment_point_gap(const Convex& a, const Convex& b) {
+  const float along = clamp(dot(b.center - a.center, a.half) / length_squared(a.half), -1, 1);
+  const Vec3 nearest = a.center + a.half * along;
+  const bool on_axis = length_squared(b.center - nearest) < 1e-11F;
+  const Vec3 fallback = on_axis ? perpendicular(normalize(a.half)) : kUp;
+  return gap_between(nearest, a.rounding, b.center, b.rounding, fallback);
+}
+
+Gap segment_segment_gap(const Convex& a, const Convex& b) {
+  const Vec3 offset = b.center - a.center;
+  const Vec3 across = cross(a.half, b.half);
+  const float aa = length_squared(a.half), bb = length_squared(b.half), ab = dot(a.half, b.half);
+  const bool parallel = length_squared(across) < 1e-12F * aa * bb;
+  float s = parallel ? 0 : clamp(dot(cross(offset, b.half), across) / length_squared(across), -1, 1);
+  const float t = clamp((s * ab - dot(offset, b.half)) / bb, -1, 1);
+  s = clamp((t * ab + dot(offset, a.half)) / aa, -1, 1);
+  const Vec3 on_a = a.center + a.half * s, on_b = b.center + b.half * t;
+  if (length_squared(on_b - on_a) > 1e-9F) return gap_between(on_a, a.rounding, on_b, b.rounding, kUp);
+  const Vec3 normal = parallel ? perpendicular(normalize(a.half)) : normalize(across);
+  return gap_between(on_a, a.rounding, on_a, b.rounding, normal * sign(dot(normal, offset)));
+}
+
+Gap cylinder_point_gap(const Convex& a, const Convex& b) {
+  const Vec3 p = transpose_times(a.axes, b.center - a.center);
+  const Vec3 outward = normalize({p.x, 0, p.z}, {1, 0, 0});
+  const float side = dot(p, outward) - a.half.x, cap = std::abs(p.y) - a.half.y;
+  const Vec3 up{0, sign(p.y), 0};
+  const bool at_rim = min(side, cap) > 1e-9F;
+  const Vec3 normal = a.axes * (at_rim ? normalize(outward * side + up * cap) : side > cap ? outward : up);
+  const float separation = (at_rim ? std::sqrt(side * side + cap * cap) : max(side, cap)) - b.rounding;
+  return {normal, separation, b.center - normal * (b.rounding + separation / 2)};
+}
+
+Gap plane_gap(const Convex& a, const Convex& b) {
+  const Vec3 lowest = b.center + support(b, -a.normal) - a.normal * b.rounding;
+  const float separation = dot(lowest - a.center, a.normal);
+  return {a.normal, separation, lowest - a.normal * (separation / 2)};
+}
+
+/// a's kind is not before b's.
+Gap ordered_gap(const Convex& a, const Convex& b) {
+  switch (a.kind) {
+    case Convex::point:
+      return gap_between(a.center, a.rounding, b.center, b.rounding, kUp);
+    case Convex::segment:
+      return b.kind == Convex::point ? segment_point_gap(a, b) : segment_segment_gap(a, b);
+    case Convex::box:
+      if (b.kind == Convex::point) return box_point_gap(a, b);
+      return b.kind == Convex::segment ? box_segment_gap(a, b) : box_box_gap(a, b);
+    case Convex::cylinder:
+      return b.kind == Convex::point ? cylinder_point_gap(a, b) : general_gap(a, b);
+    case Convex::triangle:
+      if (b.kind <= Convex::segment) return triangle_round_gap(a, b);
+      return b.kind == Convex::box ? triangle_box_gap(a, b) : general_gap(a, b);
+    case Convex::plane:
+      return plane_gap(a, b);
+    default:
+      return general_gap(a, b);
+  }
+}
+
+}  // namespace
+
+Gap find_gap(const Convex& a, const Convex& b) {
+  const bool swapped = a.kind < b.kind;
+  Gap gap = ordered_gap(swapped ? b : a, swapped ? a : b);
+  gap.normal *= swapped ? -1.0F : 1.0F;
+  return gap;
+}
+
+void try_axis(const Convex& a, const Convex& b, Vec3 axis, Gap& best) {
+  if (length_squared(axis) < 1e-20F) return;
+  axis = normalize(axis);
+  for (const Vec3 normal : {axis, -axis}) {
+    const float separation = separation_along(a, b, normal);
+    if (separation > best.separation + kFacePreference_m) best = {normal, separation};
+  }
+}
+
+}  // namespace arbiter::physics::collision

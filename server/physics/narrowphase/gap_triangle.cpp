@@ -1,0 +1,83 @@
+// A triangle against a sphere, a capsule or a box, with its three edges in lanes.
+
+#include "physics/narrowphase/gap.hpp"
+#include "physics/narrowphase/lanes.hpp"
+
+namespace arbiter::physics::collision {
+
+bool is_over(const Convex& triangle, Vec3 point) {
+  const Vec3x4 corners = lanes(triangle.axes);
+  const Vec3x4 outward = cross4(turn(corners) - corners, triangle.normal);
+  return bits(dot4(outward, all(point - triangle.center) - corners) > 0) == 0;
+}
+
+Gap triangle_round_gap(const Convex& a, const Convex& b) {
+  const Vec3 middle = b.center - a.center;
+  const float height = dot(middle - a.axes.x, a.normal), rise = dot(b.half, a.normal);
+  // In a sweep, b's centre may have passed the plane beside the triangle.
+  const Vec3 up = a.normal * sign(height);
+  const float low = std::abs(height) - std::abs(rise);
+  const Vec3 lowest = b.center - b.half * sign(dot(b.half, up));
+  Gap face{up, low - b.rounding};
+  if (low >= 0 && is_over(a, lowest)) return {up, face.separation, lowest - up * ((low + b.rounding) / 2)};
+
+  const Vec3x4 corners = lanes(a.axes), edges = turn(corners) - corners;
+  const Vec3x4 offset = all(middle) - corners;
+  const Float4 inverse_squared = 1 / max4(dot4(edges, edges), all(1e-30F));
+  Float4 s = dot4(offset, edges) * inverse_squared, t{};
+  if (b.kind == Convex::segment) {
+    const Vec3x4 across = cross4(edges, b.half);
+    const Float4 both = dot4(edges, b.half);
+    const Float4 free = dot4(cross4(offset, b.half), across) / max4(dot4(across, across), all(1e-30F));
+    t = clamp4((clamp4(free, 0, 1) * both - dot4(offset, b.half)) / length_squared(b.half), -1, 1);
+    s += t * both * inverse_squared;
+  }
+  const Vec3x4 apart = offset + all(b.half) * t - edges * clamp4(s, 0, 1);
+  const Float4 squared = dot4(apart, apart);
+  const int edge = lane_of(squared, min_lane(squared));
+
+  const bool pierces = low < 0 && is_over(a, b.center - b.half * (height / rise));
+  if (!pierces && squared[edge] > 1e-9F) {
+    const Vec3 on_b = b.center + b.half * t[edge];
+    return gap_between(on_b - apart[edge], 0, on_b, b.rounding, up);
+  }
+  for (int i = 0; i < 3; ++i) try_axis(a, b, cross(edges[i], b.half), face);
+  return face;
+}
+
+/// The separating-axis test, in the box's frame.
+Gap triangle_box_gap(const Convex& a, const Convex& b) {
+  const Vec3x4 placed = lanes(a.axes) + all(a.center - b.center);
+  const Float4 corners[3] = {dot4(placed, b.axes.x), dot4(placed, b.axes.y), dot4(placed, b.axes.z)};
+  const float height = -dot(placed[0], a.normal);
+  Gap best{a.normal * sign(height), std::abs(height) - reach(b, a.normal)};
+
+  for (int i = 0; i < 3; ++i) {
+    const float above = min_lane(corners[i]), below = -max_lane(corners[i]);
+    const float separation = max(above, below) - b.half[i];
+    if (separation > best.separation + kFacePreference_m)
+      best = {b.axes[i] * sign(below - above), separation};
+  }
+  float needed = best.separation + kFacePreference_m;
+  for (int i = 0; i < 3; ++i) {
+    const int j = (i + 1) % 3, k = (i + 2) % 3;
+    const Float4 u = corners[j], v = corners[k];
+    const Float4 du = turn(u) - u, dv = turn(v) - v, dw = turn(corners[i]) - corners[i];
+    const Float4 squared = du * du + dv * dv;
+    const Float4 at_edge = du * v - dv * u;
+    const Float4 at_tip = du * turn(turn(v)) - dv * turn(turn(u));
+    // Only the side of an edge that faces away from the third corner can touch.
+    const Float4 side = at_tip > at_edge ? all(-1) : all(1);
+    const Float4 apart = -side * at_edge - abs4(dv) * b.half[j] - abs4(du) * b.half[k];
+    const Float4 separations =
+        squared > 1e-8F * dw * dw ? apart / sqrt4(max4(squared, all(1e-30F))) : all(-kInfinity);
+    const float separation = max_lane(separations);
+    if (separation <= needed) continue;
+    const int edge = lane_of(separations, separation);
+    best = {normalize(b.axes[k] * du[edge] - b.axes[j] * dv[edge]) * side[edge], separation};
+    needed = separation;
+  }
+  return best;
+}
+
+}  // namespace arbiter::physics::collision

@@ -1,0 +1,73 @@
+#pragma once
+// Four floats side by side: the edges of a face, or three axes at once. Only exactly rounded operations are
+// used, so every CPU gives the same bits.
+
+#include <cstdint>
+
+#include "physics/math/mat3.hpp"
+#include "physics/shapes/float4.hpp"
+
+namespace arbiter::physics::collision {
+
+using Mask4 = int32_t __attribute__((vector_size(16)));
+
+inline constexpr Mask4 kLaneIndex{0, 1, 2, 3};
+
+inline Float4 all(float s) { return Float4{s, s, s, s}; }
+inline Float4 lanes(Vec3 v, float last = 0) { return Float4{v.x, v.y, v.z, last}; }
+inline Float4 clamp4(Float4 x, float low, float high) { return min4(max4(x, all(low)), all(high)); }
+inline Float4 abs4(Float4 a) { return reinterpret_cast<Float4>(reinterpret_cast<Mask4>(a) & INT32_MAX); }
+
+inline Float4 sqrt4(Float4 a) {
+#ifdef __SSE2__
+  return __builtin_ia32_sqrtps(a);
+#else
+  return Float4{std::sqrt(a[0]), std::sqrt(a[1]), std::sqrt(a[2]), std::sqrt(a[3])};
+#endif
+}
+
+/// Bit i is set if lane i is.
+inline uint32_t bits(Mask4 mask) {
+#ifdef __SSE2__
+  return static_cast<uint32_t>(__builtin_ia32_movmskps(reinterpret_cast<Float4>(mask)));
+#else
+  return static_cast<uint32_t>((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
+#endif
+}
+
+/// The first lane that holds `value`, or else the last.
+inline int lane_of(Float4 a, float value) { return __builtin_ctz(bits(a == value) | 8U); }
+
+/// Lanes 1, 2 and 3 of `a`, then lane 0 of `next`.
+inline Float4 shift(Float4 a, Float4 next) { return __builtin_shufflevector(a, next, 1, 2, 3, 4); }
+/// Turns the first three lanes by one place. The last lane repeats the first.
+inline Float4 turn(Float4 a) { return __builtin_shufflevector(a, a, 1, 2, 0, 1); }
+
+/// Four vectors.
+struct Vec3x4 {
+  Float4 x, y, z;
+
+  Vec3 operator[](int lane) const { return {x[lane], y[lane], z[lane]}; }
+};
+
+inline Vec3x4 all(Vec3 v) { return {all(v.x), all(v.y), all(v.z)}; }
+inline Vec3x4 lanes(Vec3 a, Vec3 b, Vec3 c, Vec3 d) {
+  return {Float4{a.x, b.x, c.x, d.x}, Float4{a.y, b.y, c.y, d.y}, Float4{a.z, b.z, c.z, d.z}};
+}
+/// The columns, and the first again.
+inline Vec3x4 lanes(const Mat3& m) { return lanes(m.x, m.y, m.z, m.x); }
+
+inline Vec3x4 operator+(const Vec3x4& a, const Vec3x4& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+inline Vec3x4 operator-(const Vec3x4& a, const Vec3x4& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+inline Vec3x4 operator*(const Vec3x4& a, Float4 s) { return {a.x * s, a.y * s, a.z * s}; }
+inline Float4 dot4(const Vec3x4& a, const Vec3x4& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+inline Float4 dot4(const Vec3x4& a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+inline Vec3x4 cross4(const Vec3x4& a, Vec3 b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+inline Vec3x4 shift(const Vec3x4& a, const Vec3x4& next) {
+  return {shift(a.x, next.x), shift(a.y, next.y), shift(a.z, next.z)};
+}
+inline Vec3x4 turn(const Vec3x4& a) { return {turn(a.x), turn(a.y), turn(a.z)}; }
+
+}  // namespace arbiter::physics::collision

@@ -1,0 +1,142 @@
+#include "physics/narrowphase/patches.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "physics/tuning.hpp"
+
+namespace arbiter::physics {
+namespace collision {
+namespace {
+
+/// A direction that no face or edge is likely to be square to, for breaking ties the same way each step.
+constexpr Vec3 kSkew{0.8F, 0.5F, 0.33F};
+
+template <class Score>
+uint32_t best_point(const ContactPoints& points, Score score) {
+  uint32_t best = 0;
+  float best_score = -kInfinity;
+  for (uint32_t i = 0; i < points.size(); ++i) {
+    const float value = score(points[i]);
+    best = value > best_score ? i : best;
+    best_score = max(value, best_score);
+  }
+  return best;
+}
+
+float least_separation(const Patch& patch) {
+  return *std::min_element(patch.separations.begin(), patch.separations.begin() + patch.count);
+}
+
+void absorb(Patch& patch, const Patch& other) {
+  ContactPoints points;
+  for (const Patch* source : {&std::as_const(patch), &other}) {
+    for (uint32_t i = 0; i < source->count; ++i)
+      points.push_back({source->points[i], source->separations[i]});
+  }
+  if (least_separation(other) < least_separation(patch)) patch.normal = other.normal;
+  patch.time = min(patch.time, other.time);
+  choose_points(points, patch);
+}
+
+}  // namespace
+
+void choose_points(const ContactPoints& points, Patch& patch) {
+  patch.count = 0;
+  const auto take = [&](uint32_t i) {
+    patch.points[patch.count] = points[i].position;
+    patch.separations[patch.count++] = points[i].separation;
+  };
+  float deepest = kInfinity;
+  for (const ContactPoint& point : points) deepest = min(deepest, point.separation);
+  take(best_point(points, [&](const ContactPoint& p) {
+    return p.separation <= deepest + tuning::kTouchDistance_m / 2 ? dot(p.position, kSkew) : -kInfinity;
+  }));
+  const Vec3 first = patch.points[0];
+
+  const auto spread = [&](const ContactPoint& p) {
+    return length_squared(cross(p.position - first, patch.normal));
+  };
+  const uint32_t second = best_point(points, spread);
+  const float squared = spread(points[second]);
+  if (squared < tuning::kTouchDistance_m * tuning::kTouchDistance_m) return;
+  take(second);
+
+  const Vec3 across = cross(patch.points[1] - first, patch.normal);
+  for (const Vec3 side : {across, -across}) {
+    const auto area = [&](const ContactPoint& p) { return dot(p.position - first, side); };
+    const uint32_t widest = best_point(points, area);
+    if (area(points[widest]) > 0.002F * squared) take(widest);
+  }
+}
+
+void keep_deepest_point(Patch& patch) {
+  for (; patch.count > 1; --patch.count) {
+    if (patch.separations[patch.count - 1] >= patch.separations[0]) continue;
+    patch.points[0] = patch.points[patch.count - 1];
+    patch.separations[0] = patch.separations[patch.count - 1];
+  }
+}
+
+void join_patches(std::vector<Patch>& patches, size_t first, FunctionRef<bool(uint32_t, uint32_t)> alike) {
+  if (patches.size() < first + 2) return;
+  size_t end = first + 1;
+  for (size_t i = end; i < patches.size(); ++i) {
+    const Patch patch = patches[i];
+    size_t nearest = first, weakest = first;
+    float alignment = -1;
+    for (size_t j = first; j < end; ++j) {
+      const float cosine = dot(patches[j].normal, patch.normal);
+      if (cosine <= alignment || (patches[j].parts != patch.parts && !alike(patches[j].parts, patch.parts)))
+        continue;
+      nearest = j;
+      alignment = cosine;
+    }
+    const bool full = end - first == kMaxPatches;
+    if (alignment > (full ? tuning::kCrowdedPatchCosine : tuning::kSamePatchCosine)) {
+      absorb(patches[nearest], patch);
+    } else if (!full) {
+      patches[end++] = patch;
+    } else {
+      for (size_t j = first; j < end; ++j) {
+        if (least_separation(patches[j]) > least_separation(patches[weakest])) weakest = j;
+      }
+      if (least_separation(patch) < least_separation(patches[weakest])) patches[weakest] = patch;
+    }
+  }
+  patches.resize(end);
+  // An insertion sort is stable and needs no memory.
+  for (size_t i = first + 1; i < end; ++i) {
+    for (size_t j = i; j > first && dot(patches[j].normal - patches[j - 1].normal, kSkew) > 0; --j) {
+      std::swap(patches[j], patches[j - 1]);
+    }
+  }
+}
+
+void flatten_patches(std::vector<Patch>& patches) {
+  std::erase_if(patches, [](const Patch& patch) { return std::abs(patch.normal.z) > 0.99F; });
+  for (Patch& patch : patches) {
+    const Vec3 flat{patch.normal.x, patch.normal.y, 0};
+    const float stretch = 1 / length(flat);
+    patch.normal = flat * stretch;
+    for (float& separation : patch.separations) separation *= stretch;
+  }
+}
+
+}  // namespace collision
+
+bool hides(const Patch& front, const Patch& back, Vec3 motion) {
+  if (back.time <= front.time || dot(front.normal, back.normal) > tuning::kSamePatchCosine) return false;
+  // A ramp that starts under the floor is met under the floor too, and must be kept.
+  if (!back.at_rim && dot(front.normal, back.normal) > 0.05F) return false;
+  const auto on_a = [&](const Patch& patch, uint32_t i) {
+    const Vec3 travel = motion * patch.time;
+    return patch.points[i] + travel - patch.normal * ((patch.separations[i] + dot(travel, patch.normal)) / 2);
+  };
+  for (uint32_t i = 0; i < back.count; ++i) {
+    if (dot(on_a(back, i) - on_a(front, 0), front.normal) > tuning::kSlop_m) return false;
+  }
+  return true;
+}
+
+}  // namespace arbiter::physics
