@@ -8,4 +8,4 @@ arbiter_flatbuffer(world)
 arbiter_flatbuffer(control)
 arbiter_flatbuffer(protocol INCLUDES world control)
 
-arbiter_library(wire SOURCES framing.cpp PUBLIC arbiter_schema)
+arbiter_library(wire SOURCES framing.cpp packed_bodies.cpp packed_events.cpp PUBLIC arbiter_schema)

@@ -17,17 +17,13 @@ struct Settings {
   float interest_radius_m = kInfinity;
   float interest_margin_m = 0;
 
-  uint32_t steps_per_metre = 1024;  // 1 to kMaxStepsPerMetre.
-  uint32_t rotation_steps = 1024;   // kMinRotationSteps to kMaxRotationSteps.
+  uint32_t steps_per_metre = 1024;  // 1 to wire::kMaxStepsPerMetre.
+  uint32_t rotation_steps = 1024;   // wire::kMinRotationSteps to wire::kMaxRotationSteps.
 
   /// Events wait for slow clients in one journal, which the room's clients share. A client is given up when
   /// more than this waits for it, and it has had no snapshot for a second.
   size_t max_backlog_bytes = 8 << 20;
 };
-
-inline constexpr uint32_t kMaxStepsPerMetre = 8192;
-inline constexpr uint32_t kMinRotationSteps = 64;
-inline constexpr uint32_t kMaxRotationSteps = 16384;
 
 /// What one client asked for, within the server's limits.
 struct Subscription {
@@ -35,7 +31,8 @@ struct Subscription {
   uint32_t interval_ticks = 1;  // Snapshots are of the ticks that this divides.
   uint32_t byte_budget = 0;     // Bytes a second; 0 is no limit.
   bool geometry = true;
-  room::BodyNumber body = 0;  // A player's. Whoever has none starts by seeing everything.
+  room::BodyNumber body = 0;  // A player's, or 0 until it has one.
+  bool player = false;        // Whoever is not, and has no body, starts by seeing everything.
 
   friend bool operator==(const Subscription&, const Subscription&) = default;
 };

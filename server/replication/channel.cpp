@@ -1,0 +1,77 @@
+#include "replication/channel.hpp"
+
+#include "encoding/values.hpp"
+
+namespace arbiter::replication {
+
+void States::assemble(const Ledger& ledger, std::vector<Record>& records) {
+  exact.clear();
+  packed.clear();
+  std::erase_if(records, [&](const Record& record) {
+    if (record.source != nullptr) return false;
+    exact.emplace_back(record.id, encoding::to_fb(ledger[record.slot].state));
+    return true;
+  });
+  if (records.empty()) return;
+  wire::write_bodies(packed, records, [&](const Record& record) {
+    packed.copy(*record.source, record.first_bit, record.size_bits);
+  });
+}
+
+void Channel::note_changes(const Ledger& ledger) {
+  if (noted_since_ == 0) noted_since_ = ledger.version();
+  // Nobody may be sampling, so bodies that come and go must not pile up.
+  if (pending_.size() > 2 * size_t{ledger.slot_count()}) {
+    std::erase_if(pending_, [&](BodyRef body) { return ledger[body.slot].id != body.id; });
+  }
+  const auto noted = static_cast<ptrdiff_t>(pending_.size());
+  for (const Ledger::Change& change : ledger.changes()) {
+    if (change.previous < noted_since_) pending_.push_back(change.body);
+  }
+  std::inplace_merge(pending_.begin(), pending_.begin() + noted, pending_.end());
+}
+
+void Channel::sample(const Ledger& ledger) {
+  records_.clear();
+  tracks_before_.clear();
+  codes_.clear();
+  for (const BodyRef ref : pending_) {
+    const Ledger::Body& body = ledger[ref.slot];
+    if (body.id != ref.id || !body.alive) continue;
+    if (!packs(body)) {
+      records_.push_back({ref.id, ref.slot});
+      if (packed_) tracks_before_.emplace_back();
+      continue;
+    }
+    const wire::Pose pose = wire::quantise(encoding::to_fb(body.state), precision_);
+    wire::Track& shared = track(ref);
+    if (pose == shared.pose) continue;
+    tracks_before_.push_back(shared);
+    const auto first_bit = static_cast<uint32_t>(codes_.size_bits());
+    wire::write_record(codes_, shared, pose, ledger.tick(), precision_);
+    records_.push_back(
+        {ref.id, ref.slot, &codes_, first_bit, static_cast<uint32_t>(codes_.size_bits()) - first_bit});
+  }
+  pending_.clear();
+  sampled_ = ledger.version();
+  noted_since_ = 0;
+  assembled_ = false;
+}
+
+const States& Channel::states(const Ledger& ledger) {
+  if (!assembled_) {
+    std::vector<Record> records = records_;
+    states_.assemble(ledger, records);
+    assembled_ = true;
+  }
+  return states_;
+}
+
+wire::Track& Channel::track(BodyRef body, const wire::Track& first) {
+  if (body.slot >= entries_.size()) entries_.resize(body.slot + 1);
+  Entry& entry = entries_[body.slot];
+  if (entry.id != body.id) entry = {body.id, first};
+  return entry.track;
+}
+
+}  // namespace arbiter::replication

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "replication/ledger.hpp"
+#include "schema/packed_bodies.hpp"
+
+namespace arbiter::replication {
+
+/// One body's part in a snapshot.
+struct Record {
+  room::BodyNumber id = 0;
+  Slot slot = 0;
+  const wire::BitWriter* source = nullptr;  // Null for an exact state, which is read from the ledger.
+  uint32_t first_bit = 0;
+  uint32_t size_bits = 8 * sizeof(wire::BodyUpdate);
+};
+
+/// The states in a snapshot, as they go on the wire.
+struct States {
+  std::vector<wire::BodyUpdate> exact;
+  wire::BitWriter packed;
+
+  /// The records are sorted by id. The exact ones are taken out of the list.
+  void assemble(const Ledger& ledger, std::vector<Record>& records);
+  size_t size_bytes() const { return exact.size() * sizeof(wire::BodyUpdate) + packed.bytes().size(); }
+};
+
+/// The encoding work that all the clients with one encoding and one interval share. It plays a client that
+/// sees everything and misses nothing, and codes each body that changes once. A real client reuses that
+/// record if its track of the body is the same.
+class Channel {
+ public:
+  Channel(const Subscription& subscription, wire::Precision precision)
+      : packed_(subscription.packed), interval_ticks_(subscription.interval_ticks), precision_(precision) {}
+
+  bool serves(const Subscription& subscription) const {
+    return subscription.packed == packed_ && subscription.interval_ticks == interval_ticks_;
+  }
+  /// Follows each Ledger::apply().
+  void note_changes(const Ledger& ledger);
+  /// Codes what changed since the last sample.
+  void sample(const Ledger& ledger);
+
+  Ledger::Version sampled() const { return sampled_; }
+  /// Of the last sample, by id.
+  std::span<const Record> records() const { return records_; }
+  /// The track that the record of this index was coded against.
+  wire::Track track_before(size_t index) const { return packed_ ? tracks_before_[index] : wire::Track(); }
+  /// All of those records together.
+  const States& states(const Ledger& ledger);
+  /// The bodies that have changed since, by id. Some may be gone.
+  std::span<const BodyRef> pending() const { return pending_; }
+
+  /// Static bodies are sent exactly: a level is too large for a rounded rotation.
+  bool packs(const Ledger::Body& body) const { return packed_ && !body.fixed; }
+  const wire::Precision& precision() const { return precision_; }
+  /// The shared track of a body. If there is none yet, it starts as `first`.
+  wire::Track& track(BodyRef body, const wire::Track& first = {});
+
+ private:
+  struct Entry {
+    room::BodyNumber id = 0;
+    wire::Track track;
+  };
+
+  bool packed_;
+  uint32_t interval_ticks_;
+  wire::Precision precision_;
+  std::vector<Entry> entries_;  // By slot.
+  std::vector<BodyRef> pending_;
+  Ledger::Version sampled_ = 0;
+  Ledger::Version noted_since_ = 0;
+
+  std::vector<Record> records_;
+  std::vector<wire::Track> tracks_before_;
+  wire::BitWriter codes_;
+  States states_;
+  bool assembled_ = false;
+};
+
+}  // namespace arbiter::replication

@@ -1,0 +1,112 @@
+#include "replication/geometry.hpp"
+
+#include <zlib.h>
+
+namespace arbiter::replication {
+namespace {
+
+/// Sweeping only when a table has doubled makes it cost a constant for each entry.
+size_t next_sweep(size_t size) { return 2 * size + 16; }
+
+bool has_geometry(const physics::Shape& shape) {
+  return std::holds_alternative<physics::HullRef>(shape) ||
+         std::holds_alternative<physics::MeshInstance>(shape) ||
+         std::holds_alternative<physics::CompoundRef>(shape);
+}
+
+GeometryRef compress_geometry(uint32_t id, const flatbuffers::FlatBufferBuilder& finished) {
+  uLongf size = compressBound(finished.GetSize());
+  PackedGeometry packed{id, finished.GetSize(), wire::Bytes(size)};
+  // Floats barely repeat, so higher levels take several times as long and save little.
+  if (compress2(packed.bytes.data(), &size, finished.GetBufferPointer(), finished.GetSize(), Z_BEST_SPEED) !=
+      Z_OK) {
+    throw std::bad_alloc();
+  }
+  packed.bytes.resize(size);
+  packed.bytes.shrink_to_fit();
+  return std::make_shared<const PackedGeometry>(std::move(packed));
+}
+
+}  // namespace
+
+void GeometryStore::prepare(const physics::Shape& shape) {
+  if (!has_geometry(shape)) return;
+  std::unique_lock lock(mutex_);
+  if (packed_.size() >= sweep_at_) {
+    for (const uint32_t id : encoder_.forget_unused()) packed_.erase(id);
+    sweep_at_ = next_sweep(packed_.size());
+  }
+  std::vector<uint32_t> ids;
+  encoder_.geometry_ids(shape, ids);
+  for (const uint32_t id : ids) {
+    if (packed_.contains(id)) continue;
+    flatbuffers::FlatBufferBuilder builder;
+    builder.Finish(encoder_.geometry(builder, id));
+    lock.unlock();  // Other rooms go on meanwhile.
+    GeometryRef packed = compress_geometry(id, builder);
+    lock.lock();
+    packed_.try_emplace(id, std::move(packed));
+  }
+}
+
+List<wire::BodyInfo> GeometryStore::describe(flatbuffers::FlatBufferBuilder& builder,
+                                             std::span<const room::BodyInfo* const> bodies,
+                                             std::vector<GeometryRef>& needed) {
+  if (bodies.empty()) return {};
+  const auto text = [&](const std::string& value) {
+    return value.empty() ? flatbuffers::Offset<flatbuffers::String>() : builder.CreateString(value);
+  };
+  std::vector<flatbuffers::Offset<wire::BodyInfo>> list;
+  std::vector<uint32_t> ids;
+  const std::lock_guard lock(mutex_);
+  for (const room::BodyInfo* body : bodies) {
+    const physics::BodyDef& def = body->description.def;
+    const encoding::ShapeOffset shape = encoder_.shape(builder, def.shape);
+    const auto name = text(body->description.name);
+    const auto tag = text(body->description.tag);
+    list.push_back(wire::CreateBodyInfo(builder, body->id, name, tag, shape.type, shape.value,
+                                        static_cast<fb::Motion>(def.motion), def.surface.trigger,
+                                        body->player));
+    encoder_.geometry_ids(def.shape, ids);
+  }
+  for (const uint32_t id : ids) needed.push_back(packed_.at(id));
+  return builder.CreateVector(list);
+}
+
+void GeometryQueue::add(const GeometryRef& geometry) {
+  if (added_.try_emplace(geometry->id, geometry).second) waiting_.push_back(geometry);
+}
+
+List<wire::GeometryPiece> GeometryQueue::write(flatbuffers::FlatBufferBuilder& builder, size_t max_bytes) {
+  constexpr size_t kPieceOverheadBytes = 32;
+  if (waiting_.empty()) return {};
+  std::vector<flatbuffers::Offset<wire::GeometryPiece>> pieces;
+  while (!waiting_.empty() && max_bytes > 0) {
+    const PackedGeometry& geometry = *waiting_.front();
+    const auto total = static_cast<uint32_t>(geometry.bytes.size());
+    const auto size = static_cast<uint32_t>(std::min<size_t>(total - offset_, max_bytes));
+    const auto data = builder.CreateVector(&geometry.bytes[offset_], size);
+    pieces.push_back(
+        wire::CreateGeometryPiece(builder, geometry.id, offset_, total, geometry.unpacked_size, data));
+    max_bytes -= std::min(max_bytes, size + kPieceOverheadBytes);
+    offset_ += size;
+    if (offset_ == total) {
+      waiting_.pop_front();
+      offset_ = 0;
+    }
+  }
+  return builder.CreateVector(pieces);
+}
+
+std::vector<uint32_t> GeometryQueue::take_forgotten() {
+  std::vector<uint32_t> ids;
+  if (added_.size() < sweep_at_) return ids;
+  std::erase_if(added_, [&](const auto& entry) {
+    if (entry.second.expired()) ids.push_back(entry.first);
+    return !ids.empty() && ids.back() == entry.first;
+  });
+  sweep_at_ = next_sweep(added_.size());
+  return ids;
+}
+
+}  // namespace arbiter::replication

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "encoding/encoder.hpp"
+#include "schema/framing.hpp"
+
+namespace arbiter::replication {
+
+template <class Table>
+using List = flatbuffers::Offset<flatbuffers::Vector<flatbuffers::Offset<Table>>>;
+
+/// A hull, mesh or compound as a zlib stream.
+struct PackedGeometry {
+  uint32_t id = 0;
+  uint32_t unpacked_size = 0;
+  wire::Bytes bytes;
+};
+
+using GeometryRef = std::shared_ptr<const PackedGeometry>;
+
+/// Compresses each geometry once, when a body first has it, so that a join only copies bytes.
+class GeometryStore {
+ public:
+  void prepare(const physics::Shape& shape);
+  /// Writes the descriptions of bodies whose shapes were prepared, and appends the geometry that they need.
+  List<wire::BodyInfo> describe(flatbuffers::FlatBufferBuilder& builder,
+                                std::span<const room::BodyInfo* const> bodies,
+                                std::vector<GeometryRef>& needed);
+
+ private:
+  std::mutex mutex_;
+  encoding::Encoder encoder_;
+  std::map<uint32_t, GeometryRef> packed_;
+  size_t sweep_at_ = 0;
+};
+
+/// The geometry that one client has, and that it is waiting for.
+class GeometryQueue {
+ public:
+  /// Does nothing if it was added before.
+  void add(const GeometryRef& geometry);
+  bool empty() const { return waiting_.empty(); }
+  /// Writes the next pieces. Null if there are none.
+  List<wire::GeometryPiece> write(flatbuffers::FlatBufferBuilder& builder, size_t max_bytes);
+  /// Now and then, the ids that the store has let go of.
+  std::vector<uint32_t> take_forgotten();
+
+ private:
+  std::map<uint32_t, std::weak_ptr<const PackedGeometry>> added_;
+  size_t sweep_at_ = 0;
+  std::deque<GeometryRef> waiting_;
+  uint32_t offset_ = 0;  // Into the first.
+};
+
+}  // namespace arbiter::replication

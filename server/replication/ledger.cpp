@@ -1,0 +1,113 @@
+#include "replication/ledger.hpp"
+
+#include "encoding/values.hpp"
+
+namespace arbiter::replication {
+
+Ledger::Ledger(const Settings& settings) {
+  constexpr float kMinCell_m = 1;
+  if (settings.interest_radius_m < kInfinity) grid_.emplace(max(settings.interest_radius_m, kMinCell_m));
+}
+
+void Ledger::apply(const room::Frame& frame) {
+  tick_ = frame.tick;
+  ++version_;
+  changes_.clear();
+
+  News news;
+  for (const auto& info : frame.added) news.added.push_back({.slot = add(info)});
+  for (const room::BodyUpdate& body : frame.updates) update(body);
+  for (News::Arrival& arrival : news.added) arrival.ball = balls_[arrival.slot];
+
+  news.events.reserve(frame.events.size());
+  news.parties.reserve(frame.events.size());
+  for (const room::Event& event : frame.events) note(event, news);
+  for (const room::BodyNumber id : frame.removed) news.removed.push_back(remove(id));
+
+  news.values = frame.values;
+  for (const auto& [key, value] : frame.values) {
+    values_[key] = value;
+    if (value.empty()) values_.erase(key);
+  }
+  if (!changes_.empty() || !news.added.empty() || !news.removed.empty()) last_change_ = version_;
+  journal_.append(std::move(news));
+}
+
+void Ledger::trim(Journal::Bookmark keep) {
+  journal_.trim(keep, [&](const News& news) {
+    for (const Slot slot : news.removed) {
+      bodies_[slot] = {};
+      free_.push_back(slot);
+    }
+  });
+}
+
+Slot Ledger::slot_of(room::BodyNumber id) const {
+  const auto found = slots_.find(id);
+  return found == slots_.end() ? kNoSlot : found->second;
+}
+
+void Ledger::find(const Ball& ball, FunctionRef<void(Slot)> visit) const {
+  const auto visit_cell = [&](const std::vector<Slot>& members) {
+    for (const Slot slot : members) {
+      if (overlaps(ball, balls_[slot])) visit(slot);
+    }
+  };
+  if (grid_ && grid_->find(ball, visit_cell)) return;
+  for (Slot slot = 0; slot < slot_count(); ++slot) {
+    if (overlaps(ball, balls_[slot]) && bodies_[slot].alive && !bodies_[slot].fixed) visit(slot);
+  }
+}
+
+Slot Ledger::add(const std::shared_ptr<const room::BodyInfo>& info) {
+  if (free_.empty()) {
+    free_.push_back(slot_count());
+    bodies_.emplace_back();
+    balls_.emplace_back();
+  }
+  const Slot slot = free_.back();
+  free_.pop_back();
+  const physics::BodyDef& def = info->description.def;
+  const bool fixed = def.motion == physics::Motion::fixed;
+  bodies_[slot] = {.id = info->id, .alive = true, .fixed = fixed, .state = {.pose = def.pose}, .info = info};
+  balls_[slot] = {def.pose.position, fixed ? 0 : physics::outer_radius(def.shape, {})};
+  slots_[info->id] = slot;
+  return slot;
+}
+
+void Ledger::update(const room::BodyUpdate& update) {
+  const Slot slot = slots_.at(update.id);
+  Body& body = bodies_[slot];
+  if (body.changed != 0 && body.state == update.state) return;
+  changes_.push_back({{update.id, slot}, body.changed});
+  body.state = update.state;
+  body.changed = version_;
+  balls_[slot].center = update.state.pose.position;
+  if (grid_ && !body.fixed) grid_->place(slot, balls_[slot]);
+}
+
+void Ledger::note(const room::Event& event, News& news) {
+  using enum physics::EventType;
+  const Slot a = slot_of(event.a), b = slot_of(event.b);
+  news.events.emplace_back(tick_, a == kNoSlot ? 0 : event.a, b == kNoSlot ? 0 : event.b,
+                           encoding::to_fb(event.type), false, encoding::to_fb(event.touch));
+  news.parties.push_back({a, b});
+  if (event.type == joint_break) news.broken_joints.push_back(event.joint);
+  if (a == kNoSlot || b == kNoSlot || a == b) return;
+  if (event.type == collision_enter || event.type == trigger_enter) {
+    pairs_.open(a, b, event.type == trigger_enter, event.touch);
+  } else if (event.type == collision_exit || event.type == trigger_exit) {
+    pairs_.close(a, b, event.type == trigger_exit);
+  }
+}
+
+Slot Ledger::remove(room::BodyNumber id) {
+  const Slot slot = slots_.at(id);
+  slots_.erase(id);
+  bodies_[slot].alive = false;
+  pairs_.close_all(slot);
+  if (grid_) grid_->remove(slot);
+  return slot;
+}
+
+}  // namespace arbiter::replication

@@ -1,0 +1,170 @@
+#include "replication/replicator.hpp"
+
+#include <utility>
+
+#include "replication/subscriber.hpp"
+
+namespace arbiter::replication {
+namespace {
+
+/// Bodies that may come into view, over all of a room's clients: for each tick, and saved up.
+constexpr size_t kAdmissionsPerTick = 4096;
+constexpr size_t kSavedAdmissions = 8192;
+
+}  // namespace
+
+uint32_t interval_for(float snapshot_rate, float tick_rate) {
+  return static_cast<uint32_t>(clamp(std::floor(tick_rate / snapshot_rate + 0.5F), 1, max(tick_rate, 1)));
+}
+
+std::shared_ptr<GeometryStore> make_geometry_store() { return std::make_shared<GeometryStore>(); }
+
+struct Replicator::State {
+  struct Client {
+    Subscriber subscriber;
+    bool overrun = false;
+  };
+
+  State(const Settings& settings, std::shared_ptr<GeometryStore> geometry) : ledger(settings) {
+    workshop.settings = settings;
+    workshop.geometry = std::move(geometry);
+    workshop.admissions = kSavedAdmissions;
+  }
+
+  Client& operator[](ClientId id) { return *clients.at(static_cast<size_t>(id)); }
+
+  std::shared_ptr<Channel> channel_for(const Subscription& subscription) {
+    for (const auto& channel : channels) {
+      if (channel->serves(subscription)) return channel;
+    }
+    const wire::Precision precision(workshop.settings.steps_per_metre, workshop.settings.rotation_steps);
+    assert(wire::is_valid(precision) && subscription.interval_ticks > 0);
+    return channels.emplace_back(std::make_shared<Channel>(subscription, precision));
+  }
+
+  void sample(Channel& channel) {
+    for (const auto& client : clients) {
+      if (client && &client->subscriber.channel() == &channel) client->subscriber.miss_sample();
+    }
+    channel.sample(ledger);
+  }
+
+  /// Gives up on the clients that are too far behind, and drops the news that all the others have heard.
+  void trim_journal() {
+    const Settings& settings = workshop.settings;
+    Journal::Bookmark keep = ledger.journal().end();
+    for (const auto& client : clients) {
+      if (!client || !client->subscriber.bookmark()) continue;
+      Subscriber& subscriber = client->subscriber;
+      const Journal::Bookmark bookmark = *subscriber.bookmark();
+      client->overrun = static_cast<float>(ledger.version() - subscriber.sent()) > settings.tick_rate &&
+                        ledger.journal().bytes_from(bookmark) > settings.max_backlog_bytes;
+      if (client->overrun) {
+        subscriber.start_over(subscriber.subscription(), channel_for(subscriber.subscription()));
+      } else {
+        keep = std::min(keep, bookmark);
+      }
+    }
+    ledger.trim(keep);
+  }
+
+  void grant_admissions() {
+    workshop.admissions = std::min(workshop.admissions + kAdmissionsPerTick, kSavedAdmissions);
+  }
+
+  Ledger ledger;
+  Workshop workshop;
+  std::vector<std::shared_ptr<Channel>> channels;
+  std::vector<std::unique_ptr<Client>> clients;  // By id, with gaps.
+  Time granted{};                                // When admissions were last granted without a tick.
+};
+
+Replicator::Replicator(const room::Frame& whole, const Settings& settings,
+                       std::shared_ptr<GeometryStore> geometry)
+    : state_(std::make_unique<State>(settings, std::move(geometry))) {
+  advance(whole);
+}
+
+Replicator::~Replicator() = default;
+
+void Replicator::advance(const room::Frame& frame) {
+  State& state = *state_;
+  for (const auto& body : frame.added) state.workshop.geometry->prepare(body->description.def.shape);
+  state.ledger.apply(frame);
+  state.trim_journal();
+  std::erase_if(state.channels, [](const auto& channel) { return channel.use_count() == 1; });
+  for (const auto& channel : state.channels) channel->note_changes(state.ledger);
+  state.grant_admissions();
+}
+
+void Replicator::reset(const room::Frame& whole) {
+  State& state = *state_;
+  // The old bodies are held meanwhile, so that the store keeps the geometry that clients have already.
+  const Ledger old = std::exchange(state.ledger, Ledger(state.workshop.settings));
+  state.workshop.shared_events = {};
+  state.channels.clear();
+  for (const auto& client : state.clients) {
+    if (client) client->subscriber.restart(state.channel_for(client->subscriber.subscription()));
+  }
+  advance(whole);
+}
+
+ClientId Replicator::add(const Subscription& subscription) {
+  State& state = *state_;
+  const auto id = static_cast<size_t>(std::find(state.clients.begin(), state.clients.end(), nullptr) -
+                                      state.clients.begin());
+  if (id == state.clients.size()) state.clients.emplace_back();
+  state.clients[id] = std::make_unique<State::Client>(
+      State::Client{Subscriber(subscription, state.workshop.settings, state.channel_for(subscription))});
+  return static_cast<ClientId>(id);
+}
+
+void Replicator::remove(ClientId client) { state_->clients.at(static_cast<size_t>(client)).reset(); }
+
+void Replicator::resume(ClientId id, const Subscription& subscription, uint32_t last_snapshot, Time now,
+                        std::vector<uint8_t>& out) {
+  State::Client& client = (*state_)[id];
+  if (client.overrun || subscription != client.subscriber.subscription() ||
+      !client.subscriber.window().resend_after(last_snapshot, now, out)) {
+    client.subscriber.start_over(subscription, state_->channel_for(subscription));
+  }
+  client.overrun = false;
+}
+
+void Replicator::follow(ClientId client, room::BodyNumber body) { (*state_)[client].subscriber.follow(body); }
+
+void Replicator::look(ClientId client, std::optional<Vec3> center, float radius_m) {
+  (*state_)[client].subscriber.view().look(center, radius_m);
+}
+
+bool Replicator::acknowledge(ClientId client, uint32_t snapshot, Time now) {
+  return (*state_)[client].subscriber.window().acknowledge(snapshot, now);
+}
+
+Outcome Replicator::write(ClientId id, uint32_t input, bool force, Time now, std::vector<uint8_t>& out) {
+  State& state = *state_;
+  const Ledger& ledger = state.ledger;
+  if (state[id].overrun) return Outcome::overrun;
+  Subscriber& subscriber = state[id].subscriber;
+
+  const bool on_beat = ledger.tick() % subscriber.subscription().interval_ticks == 0;
+  const bool due = force ? !subscriber.up_to_date(ledger)
+                         : !subscriber.bookmark() || (on_beat && subscriber.sent() != ledger.version());
+  if (!due) return Outcome::nothing;
+  if (!subscriber.window().has_room(now)) return Outcome::held;
+
+  // A paused room has no ticks to grant admissions.
+  if (force && now - state.granted > std::chrono::duration<float>(1 / state.workshop.settings.tick_rate)) {
+    state.granted = now;
+    state.grant_admissions();
+  }
+  if (on_beat && subscriber.channel().sampled() != ledger.version()) state.sample(subscriber.channel());
+  subscriber.write(ledger, input, now, state.workshop, out);
+  return Outcome::sent;
+}
+
+bool Replicator::up_to_date(ClientId client) const {
+  return (*state_)[client].subscriber.up_to_date(state_->ledger);
+}
+
+}  // namespace arbiter::replication

@@ -1,0 +1,169 @@
+#include "replication/subscriber.hpp"
+
+#include "schema/packed_events.hpp"
+
+namespace arbiter::replication {
+namespace {
+
+// What one snapshot takes in: enough to fill a view in a moment, and too little to hold up a tick.
+constexpr size_t kMaxAdmissions = 2048;
+constexpr size_t kMinAdmissions = 16;  // However many others are joining.
+constexpr size_t kMaxGeometryBytes = 256 << 10;
+
+// Under a budget, a quarter may go to bodies that come into view and a quarter to geometry. States get what
+// is left, but never less than a quarter, so that they flow whatever the events take.
+constexpr size_t kShares = 4;
+constexpr size_t kMinAllowanceBytes = 256;
+constexpr size_t kAdmissionBytes = 128;  // About: a description, a first state and an open pair.
+constexpr size_t kEnvelopeBytes = 176;   // About: the tables round it all, and the player's own state.
+
+using Builder = flatbuffers::FlatBufferBuilder;
+
+// An empty list is left out.
+template <class Value>
+auto scalars(Builder& builder, std::span<const Value> values) {
+  return values.empty() ? flatbuffers::Offset<flatbuffers::Vector<Value>>()
+                        : builder.CreateVector(values.data(), values.size());
+}
+
+template <class Struct>
+auto structs(Builder& builder, const std::vector<Struct>& values) {
+  return values.empty() ? flatbuffers::Offset<flatbuffers::Vector<const Struct*>>()
+                        : builder.CreateVectorOfStructs(values);
+}
+
+template <class Table, class Value, class Write>
+List<Table> tables(Builder& builder, const std::vector<Value>& values, Write write) {
+  if (values.empty()) return {};
+  std::vector<flatbuffers::Offset<Table>> list;
+  list.reserve(values.size());
+  for (const Value& value : values) list.push_back(write(value));
+  return builder.CreateVector(list);
+}
+
+}  // namespace
+
+Subscriber::Subscriber(const Subscription& subscription, const Settings& settings,
+                       std::shared_ptr<Channel> channel)
+    : subscription_(subscription), view_(settings), states_(std::move(channel)) {
+  if (subscription.player || subscription.body != 0) view_.follow(subscription.body);
+}
+
+void Subscriber::restart(std::shared_ptr<Channel> channel) {
+  view_.clear();
+  states_ = StateFeed(std::move(channel));
+  bookmark_.reset();
+}
+
+void Subscriber::start_over(const Subscription& subscription, std::shared_ptr<Channel> channel) {
+  restart(std::move(channel));
+  subscription_ = subscription;
+  if (subscription.player || subscription.body != 0) view_.follow(subscription.body);
+  geometry_ = {};
+  window_.abandon();
+}
+
+void Subscriber::follow(room::BodyNumber body) {
+  subscription_.body = body;
+  view_.follow(body);
+}
+
+size_t Subscriber::allowance_bytes(const Settings& settings) const {
+  if (subscription_.byte_budget == 0) return SIZE_MAX;
+  const double period_s = subscription_.interval_ticks / static_cast<double>(settings.tick_rate);
+  return std::max(static_cast<size_t>(subscription_.byte_budget * period_s), kMinAllowanceBytes);
+}
+
+/// Brings the view up to date, which fills the workshop's tidings, and codes the events.
+const Events& Subscriber::gather(const Ledger& ledger, Workshop& workshop) {
+  Tidings& tidings = workshop.tidings;
+  tidings.clear();
+  if (!bookmark_) {
+    for (const auto& [key, value] : ledger.values()) tidings.values.emplace_back(&key, &value);
+  }
+
+  const Journal::Bookmark from = bookmark_.value_or(ledger.journal().end());
+  Workshop::SharedEvents& shared = workshop.shared_events[subscription_.packed ? 1 : 0];
+  const bool shares = view_.knows_everything();
+  const bool ready = shares && shared.from == from && shared.version == ledger.version();
+  view_.hear(ledger, from, !ready, tidings);
+
+  const size_t spawned = tidings.added.size();
+  const size_t affordable = allowance_bytes(workshop.settings) / kShares / kAdmissionBytes + 1;
+  view_.update(ledger, std::min(std::clamp(workshop.admissions, kMinAdmissions, kMaxAdmissions), affordable),
+               tidings);
+  workshop.admissions -= std::min(workshop.admissions, tidings.added.size() - spawned);
+  if (ready) return shared.events;
+
+  if (shares) {
+    shared.from = from;
+    shared.version = ledger.version();
+  }
+  Events& events = shares ? shared.events : workshop.events;
+  events.plain.clear();
+  events.packed.clear();
+  std::swap(events.broken_joints, tidings.broken_joints);
+  if (!subscription_.packed) {
+    std::swap(events.plain, tidings.events);
+  } else if (!tidings.events.empty()) {
+    wire::write_events(events.packed, tidings.events, ledger.tick(), channel().precision());
+  }
+  return events;
+}
+
+List<wire::BodyInfo> Subscriber::describe(const Ledger& ledger, Workshop& workshop) {
+  std::vector<const room::BodyInfo*> bodies;
+  bodies.reserve(workshop.tidings.added.size());
+  for (const Slot slot : workshop.tidings.added) bodies.push_back(ledger[slot].info.get());
+  std::vector<GeometryRef> needed;
+  const List<wire::BodyInfo> list = workshop.geometry->describe(workshop.builder, bodies, needed);
+  if (!subscription_.geometry) return list;
+  for (const GeometryRef& geometry : needed) geometry_.add(geometry);
+  return list;
+}
+
+void Subscriber::write(const Ledger& ledger, uint32_t input, Time now, Workshop& workshop, wire::Bytes& out) {
+  Builder& builder = workshop.builder;
+  const Tidings& tidings = workshop.tidings;
+  const size_t allowance = allowance_bytes(workshop.settings);
+  const Events& events = gather(ledger, workshop);
+
+  const auto added = describe(ledger, workshop);
+  const auto plain_events = structs(builder, events.plain);
+  const auto packed_events = scalars(builder, events.packed.bytes());
+  const auto joints = tables<flatbuffers::String>(
+      builder, events.broken_joints, [&](const std::string* name) { return builder.CreateString(*name); });
+  const auto removed = scalars<uint32_t>(builder, tidings.removed);
+  const auto values = tables<wire::Value>(builder, tidings.values, [&](const auto& value) {
+    const auto key = builder.CreateString(*value.first);
+    return wire::CreateValue(builder, key, builder.CreateString(*value.second));
+  });
+  const auto geometry = geometry_.write(builder, std::min(allowance / kShares, kMaxGeometryBytes));
+  const auto forgotten = scalars<uint32_t>(builder, geometry_.take_forgotten());
+
+  const size_t spent = builder.GetSize() + kEnvelopeBytes;
+  const size_t left =
+      allowance == SIZE_MAX ? SIZE_MAX : allowance - std::min(spent, allowance - allowance / kShares);
+  const States& states = states_.write(ledger, view_, tidings.added, left, workshop.states);
+  const auto bodies = structs(builder, states.exact);
+  const auto packed_bodies = scalars(builder, states.packed.bytes());
+
+  std::optional<wire::BodyUpdate> own;
+  if (const Slot slot = ledger.slot_of(subscription_.body); slot != kNoSlot) {
+    own.emplace(subscription_.body, encoding::to_fb(ledger[slot].state));
+  }
+  const bool reset = !bookmark_;
+  const auto snapshot =
+      wire::CreateSnapshot(builder, window_.next_sequence(), ledger.tick(), reset,
+                           reset && subscription_.packed ? &channel().precision() : nullptr, added, bodies,
+                           packed_bodies, plain_events, packed_events, joints, removed, values, geometry,
+                           forgotten, own ? &*own : nullptr, input, view_.joining(), states_.partial());
+
+  const size_t start = out.size();
+  wire::write_to_client(builder, snapshot, out);
+  window_.send(std::span(out).subspan(start), now);
+  bookmark_ = ledger.journal().end();
+  sent_ = ledger.version();
+}
+
+}  // namespace arbiter::replication
