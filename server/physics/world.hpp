@@ -77,6 +77,9 @@ class World {
   void apply_angular_impulse(BodyId body, Vec3 impulse);
   /// Acts on the centre of mass throughout the next step.
   void apply_force(BodyId body, Vec3 force);
+  /// set_velocity() and apply_force() in one, but it leaves an awake body's sleep timer running, so that a
+  /// body that is held still can fall asleep.
+  void steer(BodyId body, Vec3 velocity, Vec3 angular_velocity, Vec3 force);
 
   /// Either body may be BodyId{}, for the world.
   JointId add_joint(const JointDef& def, BodyId a, BodyId b);

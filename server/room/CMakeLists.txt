@@ -1,3 +1,7 @@
 arbiter_library(room
-  SOURCES description.cpp limits.cpp mirror.cpp
-  PUBLIC $<TARGET_NAME_IF_EXISTS:arbiter_physics> $<TARGET_NAME_IF_EXISTS:arbiter_shapes>)
+  SOURCES
+    admission.cpp checkpoint.cpp commands.cpp description.cpp directory.cpp limits.cpp mirror.cpp queries.cpp
+    room.cpp state_hash.cpp
+    players/gait.cpp players/players.cpp players/probe.cpp players/roller.cpp players/spawning.cpp
+    players/walker.cpp
+  PUBLIC $<TARGET_NAME_IF_EXISTS:arbiter_physics> arbiter_shapes)

@@ -17,15 +17,15 @@ Problem first_of(std::initializer_list<Problem> problems) {
 }
 
 Problem unless(bool holds, const char* key, const char* cause) {
-  return holds ? Problem() : Problem(key) + ": " + cause;
+  return holds ? Problem() : Problem(key) + " " + cause;
 }
 
 Problem check_text(std::string_view text, const char* key, uint32_t max_bytes) {
   if (text.size() > max_bytes)
-    return Problem(key) + ": is longer than " + std::to_string(max_bytes) + " bytes";
+    return Problem(key) + " is longer than " + std::to_string(max_bytes) + " bytes";
   rapidjson::MemoryStream bytes(text.data(), text.size());
   for (unsigned letter = 0; bytes.Tell() < text.size();) {
-    if (!rapidjson::UTF8<>::Decode(bytes, &letter)) return Problem(key) + ": is not UTF-8";
+    if (!rapidjson::UTF8<>::Decode(bytes, &letter)) return Problem(key) + " is not UTF-8";
   }
   return {};
 }
@@ -89,8 +89,8 @@ Problem check_one(const Raycast& cast) {
 }
 
 Problem check_query_shape(const physics::Shape& shape) {
-  if (Problem problem = physics::check(shape); !problem.empty()) return problem;
-  return unless(!physics::is_unbounded_or_hollow(shape), "shape", "a query cannot use a mesh or a plane");
+  if (const Problem problem = physics::check(shape); !problem.empty()) return "shape." + problem;
+  return unless(!physics::is_unbounded_or_hollow(shape), "shape", "must not be a mesh or a plane in a query");
 }
 
 Problem check_one(const Shapecast& cast) {
@@ -121,14 +121,15 @@ Problem check(const JointDescription& joint) {
 
 Problem check(const PlayerSettings& player) {
   const auto within = [](float value, float most) { return value >= 0 && value <= most; };
-  if (player.spawn_points.size() > kMaxSpawnPoints) return "spawn_points: there are more than 65536";
+  if (player.spawn_points.size() > kMaxSpawnPoints) return "spawn_points must be at most 65536";
   for (const Vec3 point : player.spawn_points) {
     if (Problem problem = check_position(point, "spawn_points"); !problem.empty()) return problem;
   }
-  if (const Problem problem = check(player.body); !problem.empty()) return "body: " + problem;
+  if (const Problem problem = check(player.body); !problem.empty()) return "body." + problem;
+  if (physics::is_unbounded_or_hollow(player.body.def.shape)) return "body must not be a mesh or a plane";
   return first_of(
       {unless(player.control == Control::none || player.body.def.motion == physics::Motion::dynamic, "body",
-              "a player that rolls or walks must be dynamic"),
+              "must be dynamic to roll or walk"),
        unless(within(player.speed, kMaxPlayerSpeed_mps), "speed", "must be from 0 to 200"),
        unless(within(player.jump_speed, kMaxPlayerSpeed_mps), "jump_speed", "must be from 0 to 200"),
        unless(within(player.step_height, 100), "step_height", "must be from 0 to 100"),

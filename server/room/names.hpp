@@ -16,7 +16,7 @@ inline std::string display_name(const BodyInfo& body) {
 
 /// The ID of "#ID", or 0 for any other text.
 inline uint32_t number_in(std::string_view name) {
-  if (!name.starts_with('#')) return 0;
+  if (!name.starts_with('#') || name.starts_with("#0")) return 0;
   uint32_t number = 0;
   const char* end = name.data() + name.size();
   return std::from_chars(name.data() + 1, end, number).ptr == end ? number : 0;

@@ -1,0 +1,140 @@
+#include "room/admission.hpp"
+
+#include <array>
+
+#include "room/names.hpp"
+#include "room/overloaded.hpp"
+
+namespace arbiter::room {
+namespace {
+
+/// In the order of Command.
+constexpr std::array<const char*, std::variant_size_v<Command>> kCommandKeys = {
+    "spawn", "remove", "set",   "impulse",   "force",   "add_joint", "remove_joint",
+    "join",  "leave",  "input", "set_value", "raycast", "shapecast", "overlap"};
+
+Problem too_many(uint32_t most, const char* things) {
+  return "a room holds at most " + std::to_string(most) + " " + things;
+}
+
+}  // namespace
+
+Admission::Admission(const Directory& directory, const Values& values)
+    : directory_(directory), values_(values), value_count_(values.size()) {}
+
+Problem Admission::refusal(const Command& command) const {
+  Problem problem = check(command);
+  if (problem.empty()) problem = conflict(command);
+  return problem.empty() ? problem : kCommandKeys[command.index()] + (": " + problem);
+}
+
+void Admission::assume(const Command& command) {
+  std::visit(Overloaded{
+                 [&](const Spawn& spawn) { assume_body(spawn.body.name, false); },
+                 [&](const Join& join) { assume_body(join.player, true); },
+                 [&](const Remove& remove) { removed_bodies_.insert(body(remove.body).number); },
+                 [&](const Leave& leave) { removed_bodies_.insert(body(leave.player).number); },
+                 [&](const RemoveJoint& remove) { removed_joints_.insert(joint(remove.joint).number); },
+                 [&](const AddJoint& add) {
+                   const Joint added{directory_.last_joint_number + ++joints_added_, body(add.joint.a).number,
+                                     body(add.joint.b).number};
+                   new_joints_[unnamed(added.number)] = added;
+                   if (!add.joint.name.empty()) new_joints_[add.joint.name] = added;
+                 },
+                 [&](const SetValue& set) {
+                   value_count_ = value_count_ - has_value(set.key) + !set.value.empty();
+                   value_is_set_[set.key] = !set.value.empty();
+                 },
+                 [](const auto&) {},
+             },
+             command);
+}
+
+Problem Admission::conflict(const Command& command) const {
+  const auto need_ignored = [&](const Raycast& cast) {
+    return cast.ignore.empty() ? "" : need_body(cast.ignore);
+  };
+  return std::visit(
+      Overloaded{
+          [&](const Spawn& spawn) { return need_room_for_body(spawn.body.name); },
+          [&](const Join& join) { return need_room_for_body(join.player); },
+          [&](const Leave& leave) { return need_player(leave.player); },
+          [&](const Input& input) { return need_player(input.player); },
+          [&](const AddJoint& add) { return need_room_for(add.joint); },
+          [&](const RemoveJoint& remove) {
+            return joint(remove.joint).number != 0 ? "" : "there is no joint '" + remove.joint + "'";
+          },
+          [&](const SetValue& set) {
+            const bool fits = set.value.empty() || has_value(set.key) || value_count_ < kMaxValues;
+            return fits ? "" : too_many(kMaxValues, "values");
+          },
+          [&](const Raycast& cast) { return need_ignored(cast); },
+          [&](const Shapecast& cast) { return need_ignored(cast.path); },
+          [](const Overlap&) { return Problem(); },
+          [&](const auto& on_a_body) { return need_body(on_a_body.body); },
+      },
+      command);
+}
+
+Admission::Body Admission::body(const std::string& name) const {
+  Body found;
+  if (const auto assumed = new_bodies_.find(name); assumed != new_bodies_.end()) {
+    found = assumed->second;
+  } else if (const Directory::Body* real = directory_.find_body(name)) {
+    found = {real->id.serial, real->info->player};
+  }
+  return removed_bodies_.contains(found.number) ? Body{} : found;
+}
+
+Admission::Joint Admission::joint(const std::string& name) const {
+  Joint found;
+  if (const auto assumed = new_joints_.find(name); assumed != new_joints_.end()) {
+    found = assumed->second;
+  } else if (const Directory::Joint* real = directory_.find_joint(name)) {
+    found = {real->id.serial, real->a.serial, real->b.serial};
+  }
+  const bool gone = removed_joints_.contains(found.number) || removed_bodies_.contains(found.a) ||
+                    removed_bodies_.contains(found.b);
+  return gone ? Joint{} : found;
+}
+
+bool Admission::has_value(const std::string& key) const {
+  const auto assumed = value_is_set_.find(key);
+  return assumed == value_is_set_.end() ? values_.contains(key) : assumed->second;
+}
+
+Problem Admission::need_body(const std::string& name) const {
+  return body(name).number != 0 ? "" : "there is no body '" + name + "'";
+}
+
+Problem Admission::need_player(const std::string& name) const {
+  return body(name).player ? "" : "there is no player '" + name + "'";
+}
+
+Problem Admission::need_room_for_body(const std::string& name) const {
+  if (body(name).number != 0) return "the name '" + name + "' is taken";
+  if (directory_.body_count() + bodies_added_ - removed_bodies_.size() >= physics::kMaxBodies) {
+    return too_many(physics::kMaxBodies, "bodies");
+  }
+  return directory_.last_body_number + bodies_added_ == UINT32_MAX ? "the room has used up its ids" : "";
+}
+
+Problem Admission::need_room_for(const JointDescription& description) const {
+  if (joint(description.name).number != 0) return "the name '" + description.name + "' is taken";
+  for (const std::string* end : {&description.a, &description.b}) {
+    if (Problem problem = end->empty() ? "" : need_body(*end); !problem.empty()) return problem;
+  }
+  if (body(description.a).number == body(description.b).number) return "its two ends are on the same body";
+  if (directory_.joints().size() + joints_added_ - removed_joints_.size() >= physics::kMaxJoints) {
+    return too_many(physics::kMaxJoints, "joints");
+  }
+  return directory_.last_joint_number + joints_added_ == UINT32_MAX ? "the room has used up its ids" : "";
+}
+
+void Admission::assume_body(const std::string& name, bool player) {
+  const Body added{directory_.last_body_number + ++bodies_added_, player};
+  new_bodies_[unnamed(added.number)] = added;
+  if (!name.empty()) new_bodies_[name] = added;
+}
+
+}  // namespace arbiter::room

@@ -1,0 +1,131 @@
+#include "room/archive.hpp"
+#include "room/names.hpp"
+#include "room/state.hpp"
+
+// The layout: the tick and the last ids; each body's slot; each joint's ids; the values; the players and the
+// held forces; the world. Bodies and joints come in the order of the checkpoint's own lists.
+
+namespace arbiter::room {
+namespace {
+
+uint32_t count_of(const auto& items) { return static_cast<uint32_t>(items.size()); }
+
+void read_bodies(ArchiveReader& read, const Checkpoint& checkpoint, Directory& directory) {
+  std::vector<bool> slot_is_taken(physics::kMaxBodies);
+  read.require(read.count() == checkpoint.bodies.size());
+  for (const auto& info : checkpoint.bodies) {
+    const physics::BodyId body{info->id, read.count()};
+    read.require(body.serial > directory.last_body_number && body.slot < slot_is_taken.size() &&
+                 !slot_is_taken[body.slot]);
+    read.require(check(info->description).empty() && !directory.find_body(info->description.name));
+    slot_is_taken[body.slot] = true;
+    directory.add({body, info});
+  }
+}
+
+void read_joints(ArchiveReader& read, const Checkpoint& checkpoint, Directory& directory) {
+  const auto is_an_end = [&](physics::BodyId body) {
+    const Directory::Body* found = directory.find_body(unnamed(body.serial));
+    return body == (found ? found->id : physics::BodyId{});
+  };
+  read.require(read.count() == checkpoint.joints.size());
+  for (const auto& description : checkpoint.joints) {
+    Directory::Joint joint{.description = description};
+    read(joint.id, joint.a, joint.b);
+    read.require(joint.id.serial > directory.last_joint_number && is_an_end(joint.a) && is_an_end(joint.b));
+    read.require(check(*description).empty() && !directory.find_joint(description->name));
+    directory.add(std::move(joint));
+  }
+}
+
+void restore_world(std::span<const std::byte> bytes, const Directory& directory, physics::World& world) {
+  world.restore(
+      bytes,
+      [&](physics::BodyId id) -> const physics::BodyDef& {
+        const Directory::Body* body = directory.find_body(unnamed(id.serial));
+        ArchiveReader::require(body && body->id == id);
+        return body->info->description.def;
+      },
+      [&](physics::JointId id) -> const physics::JointDef& {
+        const Directory::Joint* joint = directory.find_joint(unnamed(id.serial));
+        ArchiveReader::require(joint && joint->id == id);
+        return joint->description->def;
+      });
+  const physics::WorldCounts counts = world.counts();
+  ArchiveReader::require(counts.bodies == directory.body_count() &&
+                         counts.joints == directory.joints().size());
+}
+
+}  // namespace
+
+void Room::State::write_controls(std::vector<std::byte>& bytes) const {
+  ArchiveWriter write(bytes);
+  players.save(write);
+  write(count_of(forces));
+  for (const auto& [number, held] : forces) write(held.body, held.force, held.torque);
+}
+
+Checkpoint Room::State::save() const {
+  Checkpoint checkpoint;
+  ArchiveWriter write(checkpoint.state);
+  write(frame.tick, directory.last_body_number, directory.last_joint_number);
+
+  std::vector<Directory::Body> bodies = directory.bodies();
+  checkpoint.bodies.reserve(bodies.size());
+  write(count_of(bodies));
+  for (Directory::Body& body : bodies) {
+    write(body.id.slot);
+    checkpoint.bodies.push_back(std::move(body.info));
+  }
+  write(count_of(directory.joints()));
+  for (const auto& [number, joint] : directory.joints()) {
+    write(joint.id, joint.a, joint.b);
+    checkpoint.joints.push_back(joint.description);
+  }
+  write(count_of(values));
+  for (const auto& [key, value] : values) write(key, value);
+  write_controls(checkpoint.state);
+  write.append(world.save());
+  return checkpoint;
+}
+
+void Room::State::restore(const Checkpoint& checkpoint) {
+  ArchiveReader read(checkpoint.state);
+  uint32_t last_body = 0, last_joint = 0;
+  read(frame.tick, last_body, last_joint);
+  read_bodies(read, checkpoint, directory);
+  read_joints(read, checkpoint, directory);
+  read.require(last_body >= directory.last_body_number && last_joint >= directory.last_joint_number);
+  directory.last_body_number = last_body;
+  directory.last_joint_number = last_joint;
+
+  for (uint32_t left = read.count(); left > 0; --left) {
+    SetValue set;
+    read(set.key, set.value);
+    read.require(Admission(directory, values).refusal(set).empty());
+    apply(set);
+  }
+  players.restore(read);
+  for (uint32_t left = read.count(); left > 0; --left) {
+    HeldForce held;
+    read(held.body, held.force, held.torque);
+    const Force force{unnamed(held.body.serial), held.force, held.torque};
+    read.require(Admission(directory, values).refusal(force).empty());
+    apply(force);
+  }
+  restore_world(read.rest(), directory, world);
+
+  for (const Directory::Body& body : directory.bodies()) {
+    read.require(world.contains(body.id));
+    hash.set_identity(body.id, world.filter(body.id));
+    hash.set_state(body.id, world.state(body.id));
+  }
+  for (const auto& [number, joint] : directory.joints()) {
+    read.require(world.contains(joint.id));
+    hash.add_joint(joint.id, joint.a, joint.b);
+  }
+  write_controls(control_bytes);
+  frame.hash = hash.with(control_bytes);
+}
+
+}  // namespace arbiter::room

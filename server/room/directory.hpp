@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <unordered_map>
+
+#include "room/frame.hpp"
+
+namespace arbiter::room {
+
+/// Which bodies and joints a room has, and what they are called.
+class Directory {
+ public:
+  struct Body {
+    physics::BodyId id;
+    std::shared_ptr<const BodyInfo> info;
+  };
+
+  struct Joint {
+    physics::JointId id;
+    physics::BodyId a, b;
+    std::shared_ptr<const JointDescription> description;  // With its frames in its bodies' spaces.
+  };
+
+  void add(Body body);
+  void add(Joint joint);
+  /// Its joints must have gone first.
+  void remove(physics::BodyId body);
+  void remove(physics::JointId joint);
+
+  // By name or as "#ID". Null if there is none. The pointers last until the next change.
+  const Body* find_body(std::string_view name) const;
+  const Joint* find_joint(std::string_view name) const;
+  const BodyInfo& info(physics::BodyId body) const { return *slots_[body.slot].info; }
+
+  /// Oldest first.
+  std::vector<Body> bodies() const;
+  /// By serial.
+  const std::map<uint32_t, Joint>& joints() const { return joints_; }
+  std::vector<Joint> joints_of(physics::BodyId body) const;
+  /// Whether a joint keeps the two from colliding.
+  bool joined(physics::BodyId a, physics::BodyId b) const;
+  size_t body_count() const { return slot_of_number_.size(); }
+
+  // The greatest that have been given out, whether or not they are still there.
+  BodyNumber last_body_number = 0;
+  uint32_t last_joint_number = 0;
+
+ private:
+  struct NameHash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+  using Names = std::unordered_map<std::string, uint32_t, NameHash, std::equal_to<>>;
+
+  std::vector<Body> slots_;
+  std::unordered_map<BodyNumber, uint32_t> slot_of_number_;
+  Names slot_of_name_;
+  std::map<uint32_t, Joint> joints_;
+  Names joint_of_name_;
+  std::multimap<BodyNumber, uint32_t> joints_of_body_;  // Equal keys stay oldest first.
+};
+
+}  // namespace arbiter::room

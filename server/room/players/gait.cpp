@@ -1,0 +1,98 @@
+#include "room/players/gait.hpp"
+
+#include "room/overloaded.hpp"
+#include "room/players/tuning.hpp"
+
+namespace arbiter::room {
+namespace {
+
+/// By its series, since libm's last bit differs between systems. For angles up to a right angle.
+float series_cosine(double angle) {
+  double sum = 1;
+  for (int n = 16; n > 0; n -= 2) sum = 1 - sum * angle * angle / (n * (n - 1));
+  return static_cast<float>(sum);
+}
+
+/// As tall as the shape, so that it lands at the same height, but thinner.
+physics::Shape slimmed(const physics::Shape& shape) {
+  const auto thin = [](float size) { return max(size - tuning::kProbeSkin_m, size / 2); };
+  const auto capsule = [&](float radius, float reach) -> physics::Shape {
+    return physics::Capsule{thin(radius), max(reach, radius) - thin(radius)};
+  };
+  return std::visit(
+      Overloaded{
+          [&](const physics::Box& box) -> physics::Shape {
+            return physics::Box{{thin(box.half_size.x), box.half_size.y, thin(box.half_size.z)}};
+          },
+          [&](const physics::Cylinder& drum) -> physics::Shape {
+            return physics::Cylinder{thin(drum.radius), drum.half_height};
+          },
+          [&](const auto&) {
+            const Aabb box = physics::bounds(shape);
+            return capsule(max(min_component(box.half_size()), tuning::kProbeSkin_m), -box.min.y);
+          },
+      },
+      shape);
+}
+
+}  // namespace
+
+Gait::Gait(const physics::WorldSettings& world, const PlayerSettings& player)
+    : gravity(world.gravity * player.body.def.gravity_scale),
+      planar(world.planar),
+      step_s(1 / world.tick_rate),
+      speed(player.speed),
+      jump_speed(player.jump_speed),
+      step_height(player.step_height),
+      shape(player.body.def.shape),
+      slim_shape(slimmed(shape)) {
+  using namespace tuning;
+  if (planar) gravity.z = 0;
+  up = normalize(-gravity, {});
+  ground_gain =
+      step_s * (player.control == Control::walk ? max(speed / kWalkRampUp_s, kLeastWalkAcceleration_mps2)
+                                                : max(speed / kRollRampUp_s, kLeastRollAcceleration_mps2));
+  air_gain = step_s * speed / kAirRampUp_s;
+  least_ground_rise = max(series_cosine(player.max_slope + kSlopeTolerance_rad), 2 * kWallRise);
+  steepest_gradient = std::sqrt(1 - least_ground_rise * least_ground_rise) / least_ground_rise;
+  const Vec3 half_size = physics::bounds(shape).half_size();
+  radius = max(max(half_size.x, half_size.z), kProbeSkin_m);
+}
+
+Vec3 Gait::wish(const PlayerInput& input) const {
+  Vec3 move = input.move;
+  if (planar) move.z = 0;
+  return level(move) * speed;
+}
+
+Vec3 Gait::air_steering(Vec3 level_velocity, Vec3 wished) const {
+  if (wished == Vec3{}) return {};
+  const Vec3 heading = normalize(wished);
+  const Vec3 target = heading * max(length(wished), dot(level_velocity, heading));
+  return approach(level_velocity, target, air_gain) - level_velocity;
+}
+
+Vec3 Gait::hold(Vec3 normal, float mass) const {
+  return mass == kInfinity ? Vec3{} : (normal * dot(gravity, normal) - gravity) * mass;
+}
+
+Vec3 approach(Vec3 from, Vec3 to, float most) {
+  const float distance = length(to - from);
+  return distance <= most ? to : from + (to - from) * (most / distance);
+}
+
+Vec3 carry_of(const physics::World& world, physics::BodyId body, Vec3 point, float step_s) {
+  const physics::BodyState state = world.state(body);
+  if (state.angular_velocity == Vec3{}) return state.velocity;
+  // The chord of the arc, by its series. The tangent would drift a rider outwards.
+  const Vec3 turn = approach({}, state.angular_velocity * step_s, 1);
+  const Vec3 tangent = cross(state.angular_velocity, point - world.center_of_mass(body));
+  return state.velocity + tangent * (1 - length_squared(turn) / 6) + cross(turn, tangent) / 2;
+}
+
+void drive(physics::World& world, const Player& player, Vec3 velocity, Vec3 spin, Vec3 force) {
+  world.steer(player.body, velocity, spin, force);
+  if (!player.idle()) world.set_velocity(player.body, velocity, spin);
+}
+
+}  // namespace arbiter::room

@@ -1,0 +1,165 @@
+#include "room/players/players.hpp"
+
+#include <algorithm>
+
+#include "room/players/roller.hpp"
+#include "room/players/spawning.hpp"
+#include "room/players/tuning.hpp"
+#include "room/players/walker.hpp"
+
+namespace arbiter::room {
+namespace {
+
+PlayerSettings completed(PlayerSettings settings) {
+  physics::BodyDef& body = settings.body.def;
+  if (settings.control == Control::walk) {
+    // Its grip is its steering. Friction would only hang it on walls.
+    physics::Material& material = body.surface.material;
+    material.friction = material.static_friction = 0;
+    material.friction_combine = physics::Combine::minimum;
+    body.fixed_rotation = true;
+    body.angular_velocity = {};
+  }
+  if (settings.spawn_points.empty()) {
+    const Vec3 over_origin{0, min(physics::outer_radius(body.shape, {}) + 1, 1000), 0};
+    settings.spawn_points.push_back(body.pose.position == Vec3{} ? over_origin : body.pose.position);
+  }
+  return settings;
+}
+
+Vec3 clamped_to_unit(Vec3 move) {
+  // Scaled first, so that the squares of a huge vector stay in range.
+  const float largest = max_component(abs(move));
+  if (largest < 1e-6F) return {};
+  return approach({}, largest > 1 ? move / largest : move, 1);
+}
+
+/// In a crevice a player can neither stand nor slide out, so it may jump.
+bool is_wedged(const Gait& gait, Vec3 velocity, std::span<const physics::Contact> contacts) {
+  if (contacts.size() < 2 || length(velocity) > tuning::kLaunchSpeed_mps) return false;
+  Vec3 push;
+  for (const physics::Contact& contact : contacts) push += contact.normal * contact.impulse;
+  return push != Vec3{} && dot(normalize(push, {}), gait.up) > 0.95F;
+}
+
+void lasting_fields(auto& archive, auto& player) {
+  auto& [body, normal, surface, point, pose] = player.ground;
+  archive(player.body, player.input.move, player.input.look, player.input.buttons, player.input.jump);
+  archive(body, normal, surface, point, pose.position, pose.rotation, player.carry);
+}
+
+}  // namespace
+
+Players::Players(physics::World& world, const Directory& directory, const PlayerSettings& settings)
+    : world_(world),
+      directory_(directory),
+      settings_(completed(settings)),
+      gait_(world.settings(), settings_) {}
+
+BodyDescription Players::new_body(const std::string& name) {
+  BodyDescription body = settings_.body;
+  body.name = name;
+  body.def.pose.position = choose_spawn_place(world_, directory_, gait_, settings_, {}, next_spawn_point_);
+  return body;
+}
+
+void Players::add(physics::BodyId body) { players_.push_back({.body = body}); }
+
+void Players::set_input(physics::BodyId body, PlayerInput input) {
+  Player& player = *find(body);
+  input.move = clamped_to_unit(input.move);
+  player.input = input;
+  player.jump_pressed |= input.jump;
+}
+
+void Players::remove(physics::BodyId body) {
+  if (const Player* player = find(body)) players_.erase(players_.begin() + (player - players_.data()));
+}
+
+void Players::displace(physics::BodyId body) {
+  if (Player* player = find(body)) {
+    player->ground = {};
+    player->carry = {};
+    player->displaced = true;
+  }
+}
+
+void Players::feel_force(physics::BodyId body, Vec3 force) {
+  if (Player* player = find(body))
+    player->lifted = dot(force / world_.mass(body) + gait_.gravity, gait_.up) > 0;
+}
+
+bool Players::respawn(physics::BodyId body) {
+  Player* player = find(body);
+  if (!player) return false;
+  const Vec3 place = choose_spawn_place(world_, directory_, gait_, settings_, body, next_spawn_point_);
+  world_.set_pose(body, {place, settings_.body.def.pose.rotation});
+  world_.set_velocity(body, {}, {});
+  *player = {.body = body, .input = player->input};
+  return true;
+}
+
+void Players::before_step() {
+  if (settings_.control == Control::none) return;
+  for (Player& player : players_) {
+    steer(player);
+    player.jump_pressed = player.displaced = player.lifted = false;
+  }
+}
+
+void Players::steer(Player& player) {
+  const physics::BodyState state = world_.state(player.body);
+  player.start = state.pose.position;
+  player.stride = {};
+  if (state.asleep && player.idle()) return;
+  if (!gait_.has_gravity()) {
+    const Vec3 velocity = approach(state.velocity, gait_.wish(player.input), gait_.ground_gain);
+    return drive(world_, player, velocity, state.angular_velocity * (player.idle() ? 0.9F : 1));
+  }
+  contacts_.clear();
+  if (!player.displaced && !player.ground) world_.contacts(player.body, contacts_);
+  player.wedged = is_wedged(gait_, state.velocity - player.carry, contacts_);
+  if (settings_.control == Control::roll) {
+    roll(world_, gait_, player, contacts_);
+  } else {
+    Walker(world_, directory_, gait_, player, contacts_).steer();
+  }
+}
+
+void Players::after_step() {
+  if (settings_.control != Control::walk || !gait_.has_gravity()) return;
+  for (Player& player : players_) {
+    if (world_.state(player.body).asleep) continue;
+    world_.contacts(player.body, contacts_);
+    Walker(world_, directory_, gait_, player, contacts_).settle();
+  }
+}
+
+bool Players::idle() const {
+  return settings_.control == Control::none || std::ranges::all_of(players_, &Player::idle);
+}
+
+void Players::save(ArchiveWriter& write) const {
+  write(next_spawn_point_, static_cast<uint32_t>(players_.size()));
+  for (const Player& player : players_) lasting_fields(write, player);
+}
+
+void Players::restore(ArchiveReader& read) {
+  read(next_spawn_point_);
+  const uint32_t count = read.count();
+  for (const Directory::Body& body : directory_.bodies()) {
+    if (!body.info->player) continue;
+    Player& player = players_.emplace_back();
+    lasting_fields(read, player);
+    read.require(player.body == body.id && (!player.ground || gait_.walkable(player.ground.surface)));
+    read.require(length(player.input.move) < 2);
+  }
+  read.require(players_.size() == count);
+}
+
+Player* Players::find(physics::BodyId body) {
+  const auto found = std::ranges::lower_bound(players_, body, {}, &Player::body);
+  return found != players_.end() && found->body == body ? &*found : nullptr;
+}
+
+}  // namespace arbiter::room

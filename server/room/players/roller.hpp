@@ -1,0 +1,11 @@
+#pragma once
+
+#include "room/players/gait.hpp"
+
+namespace arbiter::room {
+
+/// Steers a rolling player for the coming step. `contacts` are its own, from the last step.
+void roll(physics::World& world, const Gait& gait, Player& player,
+          std::span<const physics::Contact> contacts);
+
+}  // namespace arbiter::room

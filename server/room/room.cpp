@@ -1,0 +1,194 @@
+#include "room/room.hpp"
+
+#include <algorithm>
+
+#include "room/bad_input.hpp"
+#include "room/names.hpp"
+#include "room/state.hpp"
+
+namespace arbiter::room {
+namespace {
+
+void require(const std::string& what, const Problem& problem) {
+  if (!problem.empty()) throw BadInput(what + ": " + problem);
+}
+
+const RoomDescription& with_checked_settings(const RoomDescription& description) {
+  require("world", physics::check(description.world));
+  require("player", check(description.player));
+  return description;
+}
+
+Answer refused(size_t command, Problem problem) {
+  return {
+      .command = static_cast<uint32_t>(command), .kind = Answer::Kind::refused, .error = std::move(problem)};
+}
+
+Event numbered(const physics::Event& event) {
+  return {event.type, event.a.serial, event.b.serial, {}, event.touch};
+}
+
+}  // namespace
+
+Room::Room(const RoomDescription& description, physics::Executor& executor)
+    : state_(std::make_unique<State>(with_checked_settings(description), executor)) {
+  state_->populate(description);
+}
+
+Room::Room(const RoomDescription& description, const Checkpoint& checkpoint, physics::Executor& executor)
+    : state_(std::make_unique<State>(with_checked_settings(description), executor)) {
+  state_->restore(checkpoint);
+}
+
+Room::~Room() = default;
+
+const Frame& Room::tick(std::span<const Command> commands) {
+  State& room = *state_;
+  room.begin_frame();
+  room.apply_all(commands);
+  room.apply_held_forces();
+  room.players.before_step();
+  room.world.step();
+  room.players.after_step();
+  room.end_frame();
+  return room.frame;
+}
+
+Frame Room::whole() const {
+  const State& room = *state_;
+  Frame frame{.tick = room.frame.tick, .hash = room.frame.hash};
+  for (Directory::Body& body : room.directory.bodies()) {
+    frame.added.push_back(std::move(body.info));
+    frame.updates.push_back({body.id.serial, room.world.state(body.id)});
+  }
+  for (const physics::Event& event : room.world.open_pairs()) frame.events.push_back(numbered(event));
+  for (const auto& [key, value] : room.values) frame.values.push_back({key, value});
+  return frame;
+}
+
+std::optional<Answer> Room::first_refusal(std::span<const Command> commands) const {
+  Admission admission(state_->directory, state_->values);
+  for (size_t i = 0; i < commands.size(); ++i) {
+    if (Problem problem = admission.refusal(commands[i]); !problem.empty())
+      return refused(i, std::move(problem));
+    admission.assume(commands[i]);
+  }
+  return std::nullopt;
+}
+
+Answer Room::ask(const Command& query) const {
+  if (std::optional<Answer> refusal = first_refusal({&query, 1})) return std::move(*refusal);
+  return std::visit(
+      [&]<class Kind>(const Kind& one) {
+        if constexpr (Query<Kind>) {
+          return answer(state_->world, state_->directory, one);
+        } else {
+          return refused(0, "only a query can be asked between ticks");
+        }
+      },
+      query);
+}
+
+bool Room::at_rest() const {
+  return state_->world.counts().awake == 0 && state_->forces.empty() && state_->players.idle();
+}
+
+uint32_t Room::current_tick() const { return state_->frame.tick; }
+Checkpoint Room::checkpoint() const { return state_->save(); }
+const physics::World& Room::world() const { return state_->world; }
+physics::BodyId Room::find(std::string_view body) const { return state_->id_of(body); }
+void Room::profile_with(uint64_t (*clock)()) { state_->world.profile_with(clock); }
+
+Room::State::State(const RoomDescription& description, physics::Executor& executor)
+    : world(description.world, executor), players(world, directory, description.player) {}
+
+void Room::State::populate(const RoomDescription& description) {
+  const auto add = [&](const Command& command, const char* kind, const std::string& name, size_t index) {
+    const Problem problem = Admission(directory, values).refusal(command);
+    if (problem.empty()) return std::visit([&](const auto& one) { apply(one); }, command);
+    const std::string called = name.empty() ? unnamed(static_cast<uint32_t>(index + 1)) : "'" + name + "'";
+    require(kind + called, problem.substr(problem.find(' ') + 1));
+  };
+  for (size_t i = 0; i < description.bodies.size(); ++i) {
+    add(Spawn{description.bodies[i]}, "body ", description.bodies[i].name, i);
+    frame.answers.clear();
+  }
+  for (size_t i = 0; i < description.joints.size(); ++i) {
+    add(AddJoint{description.joints[i]}, "joint ", description.joints[i].name, i);
+  }
+  end_frame();
+}
+
+void Room::State::begin_frame() {
+  ++frame.tick;
+  frame.added.clear();
+  frame.updates.clear();
+  frame.removed.clear();
+  frame.answers.clear();
+  frame.events.clear();
+  frame.values.clear();
+}
+
+void Room::State::apply_all(std::span<const Command> commands) {
+  for (size_t i = 0; i < commands.size(); ++i) {
+    if (Problem problem = Admission(directory, values).refusal(commands[i]); !problem.empty()) {
+      frame.answers.push_back(refused(i, std::move(problem)));
+      continue;
+    }
+    const size_t answers_before = frame.answers.size();
+    std::visit([&](const auto& one) { apply(one); }, commands[i]);
+    if (frame.answers.size() > answers_before) frame.answers.back().command = static_cast<uint32_t>(i);
+  }
+}
+
+void Room::State::apply_held_forces() {
+  const float step_s = 1 / world.settings().tick_rate;
+  for (const auto& [number, held] : forces) {
+    world.apply_force(held.body, held.force);
+    world.apply_angular_impulse(held.body, held.torque * step_s);
+    players.feel_force(held.body, held.force);
+  }
+}
+
+void Room::State::collect_events() {
+  for (const physics::Event& event : world.events()) {
+    frame.events.push_back(numbered(event));
+    if (event.type == physics::EventType::out_of_world) strays.push_back(event.a);
+    if (event.type == physics::EventType::joint_break) {
+      std::string& name = frame.events.back().joint = unnamed(event.joint.serial);
+      const Directory::Joint& joint = *directory.find_joint(name);
+      if (!joint.description->name.empty()) name = joint.description->name;
+      forget_joint(joint);
+    }
+  }
+  const size_t collected = world.events().size();
+  for (const physics::BodyId body : strays) {
+    if (!players.respawn(body)) remove_body(body);
+  }
+  strays.clear();
+  for (const physics::Event& exit : world.events().subspan(collected)) frame.events.push_back(numbered(exit));
+}
+
+void Room::State::collect_updates() {
+  changed_keys.clear();
+  for (const physics::BodyId body : world.changed())
+    changed_keys.push_back(uint64_t{body.serial} << 32 | body.slot);
+  if (!std::ranges::is_sorted(changed_keys)) std::ranges::sort(changed_keys);
+  for (const uint64_t key : changed_keys) {
+    const physics::BodyId body{static_cast<uint32_t>(key >> 32), static_cast<uint32_t>(key)};
+    frame.updates.push_back({body.serial, world.state(body)});
+    hash.set_state(body, frame.updates.back().state);
+  }
+}
+
+void Room::State::end_frame() {
+  collect_events();
+  collect_updates();
+  world.forget_changes();
+  std::ranges::sort(frame.removed);
+  control_bytes.clear();
+  write_controls(control_bytes);
+  frame.hash = hash.with(control_bytes);
+}
+
+}  // namespace arbiter::room

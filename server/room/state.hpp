@@ -1,0 +1,69 @@
+#pragma once
+// The inside of a Room. commands.cpp changes it, room.cpp steps it, and checkpoint.cpp saves it.
+
+#include "room/admission.hpp"
+#include "room/players/players.hpp"
+#include "room/queries.hpp"
+#include "room/room.hpp"
+#include "room/state_hash.hpp"
+
+namespace arbiter::room {
+
+struct Room::State {
+  struct HeldForce {
+    physics::BodyId body;
+    Vec3 force;
+    Vec3 torque;
+  };
+
+  /// An empty room. The settings must have been checked.
+  State(const RoomDescription& description, physics::Executor& executor);
+
+  void populate(const RoomDescription& description);
+  void restore(const Checkpoint& checkpoint);
+  Checkpoint save() const;
+
+  // Each command must have been admitted.
+  void apply(const Spawn& spawn);
+  void apply(const Remove& remove);
+  void apply(const Set& set);
+  void apply(const Impulse& impulse);
+  void apply(const Force& force);
+  void apply(const AddJoint& add);
+  void apply(const RemoveJoint& remove);
+  void apply(const Join& join);
+  void apply(const Leave& leave);
+  void apply(const Input& input);
+  void apply(const SetValue& set);
+  void apply(const Query auto& query) { frame.answers.push_back(answer(world, directory, query)); }
+
+  physics::BodyId add_body(BodyDescription description, bool player);
+  void remove_body(physics::BodyId body);
+  /// Of a joint that the world has dropped, or is about to.
+  void forget_joint(const Directory::Joint& joint);
+  physics::BodyId id_of(std::string_view body) const;
+
+  void begin_frame();
+  void apply_all(std::span<const Command> commands);
+  void apply_held_forces();
+  void collect_events();
+  void collect_updates();
+  void end_frame();
+  /// The players and the held forces.
+  void write_controls(std::vector<std::byte>& bytes) const;
+
+  physics::World world;
+  Directory directory;
+  Players players;
+  std::map<BodyNumber, HeldForce> forces;
+  Values values;
+  StateHash hash;
+  Frame frame;  // Its tick and hash are the room's.
+
+  // Kept only so that a steady tick allocates nothing.
+  std::vector<physics::BodyId> strays;
+  std::vector<uint64_t> changed_keys;
+  std::vector<std::byte> control_bytes;
+};
+
+}  // namespace arbiter::room

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "physics/body.hpp"
+#include "physics/joint.hpp"
+
+namespace arbiter::room {
+
+/// A hash of a room that is the sum of its parts' hashes, so that a change costs the same in any size of
+/// room.
+class StateHash {
+ public:
+  /// Call set_state() after it.
+  void set_identity(physics::BodyId body, physics::Filter filter);
+  void set_state(physics::BodyId body, const physics::BodyState& state);
+  void remove(physics::BodyId body);
+
+  void add_joint(physics::JointId joint, physics::BodyId a, physics::BodyId b);
+  void remove_joint(physics::JointId joint, physics::BodyId a, physics::BodyId b);
+  void add_value(std::string_view key, std::string_view value);
+  void remove_value(std::string_view key, std::string_view value);
+
+  /// The hash of all that, and of `rest`.
+  uint64_t with(std::span<const std::byte> rest) const;
+
+ private:
+  struct BodyPart {
+    uint64_t seed = 0;
+    uint64_t hash = 0;
+  };
+
+  std::vector<BodyPart> bodies_;  // By slot.
+  uint64_t sum_ = 0;
+};
+
+}  // namespace arbiter::room
