@@ -4,18 +4,18 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "room/bad_input.hpp"
 #include "room/command.hpp"
 
 namespace arbiter::scene {
 
 /// Bad input. what() is one line, with the file, the place in it and the cause.
-struct Error : std::runtime_error {
-  using std::runtime_error::runtime_error;
+struct Error : BadInput {
+  using BadInput::BadInput;
 };
 
 /// One step of a script, or of a controller's request.
@@ -31,18 +31,17 @@ struct Interest {
   float margin_m = 0;  // A body in view stays so until it is this far past the radius.
 };
 
-/// The scene's meshes as their files give them, with every instance counted.
-struct MeshTotals {
-  uint64_t triangles = 0;
+struct Totals {
+  uint64_t triangles = 0;          // Of every mesh as its file gives it, with instances counted.
   uint64_t dropped_triangles = 0;  // Those of no area.
-  Aabb bounds;                     // In the world.
+  Aabb bounds;                     // Of the levels and bodies, save planes.
 };
 
 struct Scene {
   room::RoomDescription room;
   std::vector<Step> script;  // By tick, and in the file's order within one.
   Interest interest;
-  MeshTotals meshes;
+  Totals totals;
   std::vector<std::string> warnings;  // One line each, for the caller to log.
 };
 
@@ -59,14 +58,6 @@ Scene parse(std::string_view text, const std::filesystem::path& file, const Prog
 
 /// The corners of a mesh file's triangles in its world space; all of its points if it has no triangles.
 std::vector<Vec3> load_points(const std::filesystem::path& file);
-
-inline constexpr size_t kMaxRequestBytes = 1 << 20;
-inline constexpr uint32_t kMaxRequestSteps = 4096;  // With each copy that `repeat` makes.
-
-/// Reads a controller's request: one script step or an array of them, without `tick`. The text need not be
-/// trusted: no file is opened, the work is bounded, and the commands are within the engine's limits.
-/// A spawn with `repeat` gives a step for each copy.
-std::vector<Step> parse_request(std::string_view text);
 
 /// The JSON Schema of scene files.
 std::string json_schema();

@@ -1,0 +1,93 @@
+#pragma once
+// JSON whose values know their place, so that every complaint about one can name it.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "physics/math/quat.hpp"
+
+namespace arbiter::scene {
+
+class JsonDocument;
+
+/// A view of one value of a document. Asking for what it is not throws Error.
+class Json {
+ public:
+  enum class Kind : uint8_t { absent, null, boolean, number, string, array, object };
+
+  Json() = default;
+
+  explicit operator bool() const { return kind() != Kind::absent; }
+  Kind kind() const;
+  /// Its key in the object that holds it.
+  std::string_view key() const;
+
+  /// A member of an object. Absent if there is none, or if this is absent itself.
+  Json operator[](std::string_view key) const;
+  Json required(std::string_view key) const;
+  /// Nothing, if this is absent.
+  std::vector<Json> members() const;
+  std::vector<Json> items() const;
+  uint32_t item_count() const;
+  Json item(uint32_t index) const;
+  /// This number as an index into a list of `count` things called `what`.
+  uint32_t index(size_t count, std::string_view what) const;
+
+  // Each gives `otherwise` if this is absent.
+  bool boolean(bool otherwise = false) const;
+  float number(float otherwise = 0) const;
+  uint32_t whole(uint32_t otherwise = 0) const;
+  std::string_view string(std::string_view otherwise = {}) const;
+  Vec3 vector(Vec3 otherwise = {}) const;
+  Quat rotation() const;  // Normalised.
+
+  /// Such as `arena.json:12: bodies[3].shape.radius ("ball")`.
+  std::string place() const;
+  [[noreturn]] void fail(std::string_view cause) const;
+
+ private:
+  friend class JsonDocument;
+  Json(const JsonDocument* document, uint32_t node) : document_(document), node_(node) {}
+
+  void expect(Kind kind, std::string_view expected) const;
+  [[noreturn]] void fail_expecting(std::string_view expected) const;
+  std::string_view text() const;
+  std::vector<Json> children() const;
+
+  const JsonDocument* document_ = nullptr;
+  uint32_t node_ = 0;
+};
+
+/// Takes comments and trailing commas. NaN and Infinity are refused only when they are read.
+class JsonDocument {
+ public:
+  /// `source` names the text in errors. Throws Error, with the line and column, unless it is JSON.
+  JsonDocument(std::string text, std::string source);
+  JsonDocument(const JsonDocument&) = delete;
+  JsonDocument& operator=(const JsonDocument&) = delete;
+
+  Json root() const { return {this, static_cast<uint32_t>(nodes_.size() - 1)}; }
+
+ private:
+  friend class Json;
+  class Builder;
+
+  struct Range {
+    uint32_t first = 0, count = 0;
+  };
+  struct Node {
+    Json::Kind kind{};
+    uint32_t offset = 0;  // In the text, just past the value's first token.
+    Range key;            // In strings_.
+    Range content;        // In nodes_ for an array or an object, and in strings_ for the others.
+  };
+
+  std::string text_;
+  std::string source_;
+  std::string strings_;
+  std::vector<Node> nodes_;  // Each value's children lie side by side. The root is last.
+};
+
+}  // namespace arbiter::scene

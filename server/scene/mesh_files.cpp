@@ -1,0 +1,86 @@
+#include "scene/mesh_files.hpp"
+
+#include <fmt/core.h>
+
+#include "scene/obj.hpp"
+#include "scene/text.hpp"
+
+namespace arbiter::scene {
+
+std::string extension_of(const std::filesystem::path& file) {
+  std::string extension = file.extension().string();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension;
+}
+
+MeshFile::MeshFile(const std::filesystem::path& file, Warnings& warnings) : path(file) {
+  const std::string extension = extension_of(file);
+  if (extension != ".obj" && extension != ".gltf" && extension != ".glb") {
+    throw Error(shown(file) +
+                ": not a kind of file that is read; a level is .glb, .gltf or .obj, and a scene is .json");
+  }
+  std::string bytes = read_file(file, kMaxLevelBytes);
+  if (bytes.starts_with("version https://git-lfs")) {
+    throw Error(shown(file) + ": this is a Git LFS pointer, not the file itself; run `git lfs pull`");
+  }
+  if (extension == ".obj") {
+    model = read_obj(to_utf8(std::move(bytes), file), shown(file), warnings);
+  } else {
+    gltf = std::make_unique<gltf::Asset>(std::move(bytes), file, warnings);
+    model = gltf->scene_model();
+  }
+}
+
+std::vector<Vec3> MeshFile::points() const {
+  if (count_triangles(model) > kMaxTriangles) {
+    throw Error(
+        fmt::format("{}: past the limit of {} triangles to fit a shape to", shown(path), kMaxTriangles));
+  }
+  std::vector<Vec3> all = flatten(model, {}).points;
+  if (all.empty()) throw Error(shown(path) + ": it has no points");
+  return all;
+}
+
+MeshFile& MeshFiles::open(const std::filesystem::path& name) {
+  const std::filesystem::path path = folder_ / name;
+  if (!files_.contains(path)) report("reading", path);
+  return files_.try_emplace(path, path, warnings_).first->second;
+}
+
+const BuiltSurface& MeshFiles::surface(const MeshFile& file, Vec3 scale) {
+  const auto [entry, fresh] = surfaces_.try_emplace({&file, "", scale.x, scale.y, scale.z});
+  BuiltSurface& built = entry->second;
+  if (!fresh) return built;
+
+  report(fmt::format("indexing {} triangles of", count_triangles(file.model)), file.path);
+  try {
+    built = build_surface(file.model, scale, octree_);
+  } catch (const std::invalid_argument& error) {
+    throw Error(shown(file.path) + ": " + error.what());
+  }
+  if (!built.shape) {
+    throw Error(shown(file.path) +
+                (built.triangles == 0 ? ": it has no triangles" : ": none of its triangles has any area"));
+  }
+  if (built.dropped_triangles > 0) {
+    warnings_.add(fmt::format("{}: {} of its {} triangles have no area, and are dropped", shown(file.path),
+                              built.dropped_triangles, built.triangles));
+  }
+  return built;
+}
+
+const physics::Shape& MeshFiles::fitted(const MeshFile& file, std::string_view kind, Vec3 scale,
+                                        FunctionRef<physics::Shape(std::vector<Vec3>)> fit) {
+  const auto [entry, fresh] = fitted_.try_emplace({&file, kind, scale.x, scale.y, scale.z});
+  if (fresh) {
+    report("fitting a shape to", file.path);
+    entry->second = fit(file.points());
+  }
+  return entry->second;
+}
+
+void MeshFiles::report(std::string_view doing, const std::filesystem::path& file) const {
+  if (progress_) progress_(fmt::format("{} {}", doing, shown(file.filename())));
+}
+
+}  // namespace arbiter::scene

@@ -1,0 +1,204 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "fitting/fit.hpp"
+#include "room/overloaded.hpp"
+#include "scene/mesh_files.hpp"
+#include "scene/resolver.hpp"
+
+namespace arbiter::scene {
+namespace {
+
+void require_one_of(Json at, std::initializer_list<std::string_view> keys) {
+  const auto given =
+      std::ranges::count_if(keys, [&](std::string_view key) { return static_cast<bool>(at[key]); });
+  if (given != 1)
+    at.fail(fmt::format("it needs {}one of \"{}\"", given == 0 ? "" : "only ", fmt::join(keys, "\", \"")));
+}
+
+/// A fitted volume need not be centred on the mesh's origin.
+physics::Shape placed(const physics::Shape& shape, const Transform& pose) {
+  return join_children({{shape, pose}});
+}
+
+Soup inline_soup(Json at, const MeshKeys& keys) {
+  const Json json = at.required("indices");
+  const std::vector<uint32_t>& indices = *keys.indices;
+  if (indices.empty() || indices.size() % 3 != 0) {
+    json.fail(fmt::format("a triangle takes three indices, and there are {}", indices.size()));
+  }
+  Soup soup{*keys.points, std::vector<physics::TriangleIndices>(indices.size() / 3)};
+  for (uint32_t i = 0; i < indices.size(); ++i) {
+    soup.triangles[i / 3][i % 3] = json.item(i).index(soup.points.size(), "points");
+  }
+  return soup;
+}
+
+void require_positions(Json points) {
+  for (const Json point : points.items()) {
+    if (max_component(abs(point.vector())) > physics::kPlaneExtent_m)
+      point.fail(fmt::format("must be within {} m of the origin", physics::kPlaneExtent_m));
+  }
+}
+
+}  // namespace
+
+Vec3 unit_length(Json at, Vec3 vector) {
+  const float largest = max_component(abs(vector));
+  if (largest == 0) at.fail("must not be [0, 0, 0]");
+  // Dividing first keeps the squares from overflowing or vanishing.
+  return normalize(vector / largest);
+}
+
+void require_scale(Json at, Vec3 scale) {
+  if (min_component(abs(scale)) == 0) at["scale"].fail("must not be 0 on any axis");
+}
+
+physics::Surface resolve_surface(Json at, const SurfaceKeys& keys, const physics::Surface& inherited) {
+  const physics::Material& material = inherited.material;
+  const physics::Surface surface{
+      {keys.friction.value_or(material.friction),
+       keys.static_friction.value_or(keys.friction.value_or(material.static_friction)),
+       keys.restitution.value_or(material.restitution),
+       keys.friction_combine.value_or(material.friction_combine),
+       keys.restitution_combine.value_or(material.restitution_combine)},
+      {keys.layer.value_or(inherited.filter.layer), keys.mask.value_or(inherited.filter.mask)},
+      keys.trigger.value_or(inherited.trigger)};
+  require(at, physics::check(physics::BodyDef{physics::Sphere{1}, surface}));
+  return surface;
+}
+
+ResolvedShape Resolver::shape(const ShapeKeys& keys, const physics::Surface& surface) {
+  const Json at = keys.at;
+  ResolvedShape resolved = std::visit(
+      Overloaded{
+          [&](const SphereKeys& s) { return ResolvedShape{sphere(at, s)}; },
+          [&](const BoxKeys& s) { return ResolvedShape{box(at, s, false)}; },
+          [&](const AabbKeys& s) { return ResolvedShape{box(at, s, true), true}; },
+          [&](const CapsuleKeys& s) { return ResolvedShape{physics::Capsule{s.radius, s.height / 2}}; },
+          [&](const CylinderKeys& s) { return ResolvedShape{physics::Cylinder{s.radius, s.height / 2}}; },
+          [&](const SegmentKeys& s) { return ResolvedShape{physics::Segment{s.from, s.to}}; },
+          [&](const PlaneKeys& s) {
+            return ResolvedShape{physics::Plane{unit_length(at["normal"], s.normal)}};
+          },
+          [&](const HullKeys& s) { return ResolvedShape{hull(at, s)}; },
+          [&](const MeshKeys& s) { return mesh(at, s); },
+          [&](const CompoundKeys& s) { return compound(at, s, surface); },
+      },
+      keys.type);
+  require(at, physics::check(resolved.shape));
+  return resolved;
+}
+
+physics::Shape Resolver::sphere(Json at, const SphereKeys& keys) {
+  require_one_of(at, {"radius", "file"});
+  if (keys.radius) return physics::Sphere{*keys.radius};
+  return fit_to_file(at, "sphere", {1, 1, 1}, [](const std::vector<Vec3>& points) {
+    const fitting::Ball ball = fitting::welzl_sphere(points);
+    return placed(physics::Sphere{ball.radius}, {ball.center, {}});
+  });
+}
+
+physics::Shape Resolver::box(Json at, const BoxKeys& keys, bool axis_aligned) {
+  require_one_of(at, {"size", "half_size", "file"});
+  if (keys.size && (min_component(*keys.size) < 2 * physics::kMinSize_m ||
+                    max_component(*keys.size) > 2 * physics::kMaxCoordinate_m)) {
+    at["size"].fail(
+        fmt::format("each must be from {} to {}", 2 * physics::kMinSize_m, 2 * physics::kMaxCoordinate_m));
+  }
+  if (!keys.file) return physics::Box{keys.size ? *keys.size / 2 : *keys.half_size};
+  return fit_to_file(at, axis_aligned ? "aabb" : "box", {1, 1, 1}, [&](const std::vector<Vec3>& points) {
+    const Aabb aligned = fitting::aligned_box(points);
+    const fitting::OrientedBox fit = axis_aligned
+                                         ? fitting::OrientedBox{aligned.center(), aligned.half_size(), {}}
+                                         : fitting::oriented_box(points);
+    // A flat mesh gives the thinnest box there is.
+    return placed(physics::Box{max(fit.half_size, splat(physics::kMinSize_m))}, {fit.center, fit.rotation});
+  });
+}
+
+physics::Shape Resolver::hull(Json at, const HullKeys& keys) {
+  require_one_of(at, {"points", "file"});
+  require_scale(at, keys.scale);
+  std::string approximation;
+  const auto fit = [&](std::vector<Vec3> points) -> physics::Shape {
+    for (Vec3& point : points) point = point * keys.scale;
+    const fitting::FittedHull fitted = fitting::make_hull(points);
+    if (fitted.reduced) approximation = "the hull has too many corners, and is simplified";
+    if (fitted.thickened) approximation = "the hull is flat, and is given a little thickness";
+    return fitted.hull;
+  };
+  require_positions(at["points"]);
+  physics::Shape shape = keys.file ? fit_to_file(at, "hull", keys.scale, fit)
+                                   : located(at["points"], [&] { return fit(*keys.points); });
+  if (!approximation.empty()) warnings_.add(at, approximation);
+  return shape;
+}
+
+ResolvedShape Resolver::mesh(Json at, const MeshKeys& keys) {
+  require_one_of(at, {"points", "file"});
+  require_scale(at, keys.scale);
+  BuiltSurface built;
+  if (keys.file) {
+    if (keys.indices) at["indices"].fail("a file has its own indices");
+    MeshFiles& mesh_files = files(at);
+    built = located(at["file"], [&] {
+      const MeshFile& file = mesh_files.open(*keys.file);
+      const BuiltSurface& unscaled = mesh_files.surface(file, {1, 1, 1});
+      return std::holds_alternative<physics::MeshInstance>(*unscaled.shape)
+                 ? unscaled
+                 : mesh_files.surface(file, keys.scale);
+    });
+  } else {
+    require_positions(at["points"]);
+    built = build_surface({{std::make_shared<const Soup>(inline_soup(at, keys))}, {Model::Placement{}}},
+                          {1, 1, 1}, world_.octree);
+    if (!built.shape) at.fail("none of its triangles has any area");
+    if (built.dropped_triangles > 0) {
+      warnings_.add(at, fmt::format("{} of its {} triangles have no area, and are dropped",
+                                    built.dropped_triangles, built.triangles));
+    }
+  }
+  if (auto* const instance = std::get_if<physics::MeshInstance>(&*built.shape))
+    instance->scale = instance->scale * keys.scale;
+  return {*built.shape, false, built.triangles, built.dropped_triangles};
+}
+
+ResolvedShape Resolver::compound(Json at, const CompoundKeys& keys, const physics::Surface& surface) {
+  if (keys.children.empty()) at["children"].fail("a compound needs at least one child");
+  ResolvedShape whole;
+  std::vector<physics::Child> children;
+  for (const ChildKeys& child : keys.children) {
+    const physics::Surface own = resolve_surface(child.at, child.surface, surface);
+    require(child.at, physics::check_position(child.position));
+    const ResolvedShape part = shape(child.shape, own);
+    if (part.axis_aligned && child.rotation != Quat{})
+      child.at["rotation"].fail("an aabb cannot turn; use a box");
+    whole.axis_aligned |= part.axis_aligned;
+    whole.triangles += part.triangles;
+    whole.dropped_triangles += part.dropped_triangles;
+
+    physics::Child& added =
+        children.emplace_back(physics::Child{part.shape, {child.position, child.rotation}});
+    if (own.material != surface.material) added.material = own.material;
+    if (child.surface.layer || child.surface.mask) added.filter = own.filter;
+    added.trigger = own.trigger && !surface.trigger;
+  }
+  whole.shape = located(at, [&] { return std::make_shared<const physics::Compound>(std::move(children)); });
+  return whole;
+}
+
+physics::Shape Resolver::fit_to_file(Json at, std::string_view kind, Vec3 scale,
+                                     FunctionRef<physics::Shape(std::vector<Vec3>)> fit) {
+  MeshFiles& mesh_files = files(at);
+  return located(at["file"],
+                 [&] { return mesh_files.fitted(mesh_files.open(at["file"].string()), kind, scale, fit); });
+}
+
+MeshFiles& Resolver::files(Json at) const {
+  if (!files_) at["file"].fail("a request cannot name a file; give the shape's sizes or points");
+  return *files_;
+}
+
+}  // namespace arbiter::scene

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "physics/math/function_ref.hpp"
+#include "scene/assembly.hpp"
+#include "scene/format/step_keys.hpp"
+
+namespace arbiter::scene {
+
+class MeshFiles;
+
+/// The keys of the object `at`, over what it inherits. Throws Error past the engine's limits.
+physics::Surface resolve_surface(Json at, const SurfaceKeys& keys, const physics::Surface& inherited);
+/// Throws Error if the vector is zero.
+Vec3 unit_length(Json at, Vec3 vector);
+/// Throws Error if the object's "scale" squashes an axis to nothing.
+void require_scale(Json at, Vec3 scale);
+
+struct ResolvedShape {
+  physics::Shape shape;
+  bool axis_aligned = false;  // It is or holds an aabb.
+  uint64_t triangles = 0, dropped_triangles = 0;
+};
+
+/// Turns what was read into what a room takes, within the room's limits. Every fault throws Error.
+class Resolver {
+ public:
+  /// Without `files`, as for a request, a shape that names a file is refused.
+  Resolver(const physics::WorldSettings& world, MeshFiles* files, Warnings& warnings)
+      : world_(world), files_(files), warnings_(warnings) {}
+
+  /// `surface` is what the children of a compound inherit.
+  ResolvedShape shape(const ShapeKeys& keys, const physics::Surface& surface);
+
+  /// The body, or each of its copies; there may be at most `room_left`. Counts them into `totals`.
+  std::vector<room::BodyDescription> bodies(const BodyKeys& keys, size_t room_left, Totals& totals);
+  room::BodyDescription player_body(const BodyKeys& keys, room::Control control);
+
+  /// `position_of` gives a body's position, if that is known, for the anchors that are left out.
+  room::JointDescription joint(const JointKeys& keys,
+                               FunctionRef<std::optional<Vec3>(const std::string&)> position_of) const;
+
+  /// One command, or one for each copy that a spawn makes; there may be at most `room_left`.
+  std::vector<room::Command> commands(const CommandKeys& keys, size_t room_left);
+
+ private:
+  room::BodyDescription body(const BodyKeys& keys, room::BodyDescription defaults, ResolvedShape& resolved);
+
+  physics::Shape sphere(Json at, const SphereKeys& keys);
+  physics::Shape box(Json at, const BoxKeys& keys, bool axis_aligned);
+  physics::Shape hull(Json at, const HullKeys& keys);
+  ResolvedShape mesh(Json at, const MeshKeys& keys);
+  ResolvedShape compound(Json at, const CompoundKeys& keys, const physics::Surface& surface);
+  physics::Shape fit_to_file(Json at, std::string_view kind, Vec3 scale,
+                             FunctionRef<physics::Shape(std::vector<Vec3>)> fit);
+  MeshFiles& files(Json at) const;
+
+  physics::WorldSettings world_;
+  MeshFiles* files_;
+  Warnings& warnings_;
+};
+
+}  // namespace arbiter::scene

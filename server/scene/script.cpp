@@ -1,0 +1,71 @@
+#include "scene/script.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace arbiter::scene {
+namespace {
+
+/// The things of one kind that exist at some time.
+struct Created {
+  const char* kind;
+  Names names;
+  size_t count = 0;
+
+  void add(const std::string& name) {
+    names.take(name);
+    ++count;
+  }
+
+  /// Does nothing if `reference` is absent.
+  void require(Json reference) const {
+    if (!reference) return;
+    const std::string name(reference.string());
+    uint32_t id = 0;
+    if (name.starts_with('#')) std::from_chars(name.data() + 1, name.data() + name.size(), id);
+    if (names.contains(name) || (id >= 1 && id <= count)) return;
+    reference.fail(fmt::format("nothing creates a {} named {}", kind, in_quotes(name)));
+  }
+};
+
+void require_names(std::span<const StepKeys> steps, const Assembly& assembly) {
+  const Scene& scene = assembly.scene;
+  Created bodies{"body", assembly.body_names, scene.room.bodies.size()};
+  Created joints{"joint", assembly.joint_names, scene.room.joints.size()};
+  Created players{"player"};
+  for (const Step& step : scene.script) {
+    if (const auto* spawn = std::get_if<room::Spawn>(&step.command)) bodies.add(spawn->body.name);
+    if (const auto* add = std::get_if<room::AddJoint>(&step.command)) joints.add(add->joint.name);
+    if (const auto* join = std::get_if<room::Join>(&step.command)) {
+      bodies.add(join->player);
+      players.names.take(join->player);
+    }
+  }
+  for (const StepKeys& step : steps) {
+    const Json command = step.at[kCommands[step.command.index()].name];
+    for (const char* key : {"body", "a", "b", "ignore"}) bodies.require(command[key]);
+    joints.require(command["joint"]);
+    players.require(command["player"]);
+  }
+}
+
+}  // namespace
+
+void add_script(std::span<const StepKeys> steps, Resolver& resolver, Assembly& assembly) {
+  std::vector<Step>& script = assembly.scene.script;
+  for (const StepKeys& step : steps) {
+    if (step.tick == 0)
+      step.at["tick"].fail("tick 0 is the scene as it is loaded; the first for a step is 1");
+    if (const Json view = step.at["raycast"]["as_seen_by"])
+      view.fail("only a controller can cast as a player saw the world");
+    for (room::Command& command : resolver.commands(step, kMaxScriptSteps - script.size())) {
+      script.push_back({step.tick, std::move(command)});
+    }
+  }
+  require_names(steps, assembly);
+  std::ranges::stable_sort(script, {}, &Step::tick);
+}
+
+}  // namespace arbiter::scene

@@ -1,0 +1,153 @@
+#include "scene/spawn_points.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "physics/limits.hpp"
+#include "scene/terrain.hpp"
+#include "scene/text.hpp"
+
+namespace arbiter::scene {
+namespace {
+
+constexpr size_t kWantedPoints = 64;
+constexpr size_t kEnoughPoints = 16;
+constexpr int kColumnsEachWay = 12;  // From the middle of the level.
+constexpr int kMaxStoreys = 8;
+constexpr size_t kMaxSeeds = 48;
+constexpr float kGap_m = 0.05F;  // Under a player that has just spawned.
+constexpr float kLeastUpness = 0.9F;
+
+constexpr Vec3 kUp{0, 1, 0};
+constexpr std::array<Vec3, 4> kSideways{{{1, 0, 0}, {0, 0, 1}, {-1, 0, 0}, {0, 0, -1}}};
+
+bool has_floors(const physics::WorldSettings& world) {
+  return normalize(world.gravity, kUp).y < -kLeastUpness;
+}
+
+/// Scores the floors under a grid of columns, and spreads out from the best until one has room for many.
+class SpawnSearch {
+ public:
+  explicit SpawnSearch(const room::RoomDescription& room)
+      : terrain_(room),
+        player_(physics::bounds(room.player.body.def.shape)),
+        radius_(max(player_.half_size().x, player_.half_size().z)),
+        spacing_(2 * radius_ + 1),
+        planar_(room.world.planar) {}
+
+  std::vector<Vec3> run() const {
+    std::vector<Seed> seeds = find_seeds();
+    std::ranges::stable_sort(seeds, std::greater{}, &Seed::score);
+    std::vector<Vec3> best;
+    for (size_t i = 0; i < std::min(seeds.size(), kMaxSeeds) && best.size() < kEnoughPoints; ++i) {
+      if (std::vector<Vec3> found = spread(seeds[i].position); found.size() > best.size())
+        best = std::move(found);
+    }
+    return best;
+  }
+
+ private:
+  struct Seed {
+    Vec3 position;
+    float score = 0;
+  };
+
+  /// Where a player would be on this floor, if it is gentle, wide enough and clear.
+  std::optional<Vec3> stand_on(const Terrain::Hit& floor) const {
+    if (floor.normal.y < kLeastUpness) return {};
+    const Vec3 position = floor.point + kUp * (kGap_m - player_.min.y + radius_ * (1 / floor.normal.y - 1));
+    if (!physics::check_position(position).empty()) return {};
+    for (const Vec3 side : kSideways) {
+      if (planar_ && side.z != 0) continue;
+      if (!terrain_.cast(position + side * radius_, -kUp, position.y - floor.point.y + radius_ / 2 + kGap_m))
+        return {};
+    }
+    return terrain_.is_clear(position) ? std::optional(position) : std::nullopt;
+  }
+
+  /// A roof has no walls around it, the top of a ceiling is a back face, and so is all that surrounds the
+  /// inside of a block.
+  float score(const Terrain::Hit& floor, Vec3 position, const Aabb& area) const {
+    const Terrain::Surroundings around = terrain_.look_around(position);
+    const Vec3 size = max(area.half_size(), splat(1)), off = (position - area.center());
+    const float off_center = length({off.x / size.x, 0, off.z / size.z});
+    const float level = floor.normal.y > 0.9999F ? 2 : floor.normal.y > 0.99F ? 1 : 0;
+    return level + around.fronts - 2 * around.backs - (floor.from_behind ? 3.F : 0.F) - off_center -
+           0.25F * clamp(off.y / size.y, -1, 1);
+  }
+
+  std::vector<Seed> find_seeds() const {
+    const Aabb area = terrain_.busy_area();
+    const Vec3 cell = area.half_size() / (kColumnsEachWay + 1);
+    const int rows = planar_ ? 0 : kColumnsEachWay;
+    std::vector<Seed> seeds;
+    for (int z = -rows; z <= rows; ++z) {
+      for (int x = -kColumnsEachWay; x <= kColumnsEachWay; ++x) {
+        Vec3 from = area.center() + cell * Vec3{static_cast<float>(x), 0, static_cast<float>(z)};
+        from.y = area.max.y + 1;
+        for (int storey = 0; storey < kMaxStoreys; ++storey) {
+          const std::optional<Terrain::Hit> floor = terrain_.cast(from, -kUp, kInfinity);
+          if (!floor) break;
+          if (const auto position = stand_on(*floor))
+            seeds.push_back({*position, score(*floor, *position, area)});
+          from = floor->point - kUp * (floor->distance == 0 ? 1 : kGap_m);
+        }
+      }
+    }
+    return seeds;
+  }
+
+  /// Breadth first over a grid, from each point to those that it could walk to.
+  std::vector<Vec3> spread(Vec3 seed) const {
+    std::vector<Vec3> points{seed};
+    std::vector<std::pair<int, int>> cells{{0, 0}};
+    std::set<std::pair<int, int>> taken{{0, 0}};
+    for (size_t i = 0; i < points.size(); ++i) {
+      for (const Vec3 side : kSideways) {
+        const std::pair cell{cells[i].first + static_cast<int>(side.x),
+                             cells[i].second + static_cast<int>(side.z)};
+        if (points.size() == kWantedPoints) return points;
+        if ((planar_ && side.z != 0) || taken.contains(cell) || terrain_.cast(points[i], side, spacing_))
+          continue;
+        const auto floor = terrain_.cast(points[i] + side * spacing_, -kUp, spacing_ / 2 - player_.min.y);
+        const std::optional<Vec3> position = floor ? stand_on(*floor) : std::nullopt;
+        if (!position) continue;
+        points.push_back(*position);
+        cells.push_back(cell);
+        taken.insert(cell);
+      }
+    }
+    return points;
+  }
+
+  Terrain terrain_;
+  Aabb player_;
+  float radius_, spacing_;
+  bool planar_;
+};
+
+}  // namespace
+
+std::vector<Vec3> find_spawn_points(const room::RoomDescription& room) {
+  if (!has_floors(room.world) || !Terrain::is_in(room)) return {};
+  return SpawnSearch(room).run();
+}
+
+std::vector<SpawnProblem> inspect_spawn_points(const room::RoomDescription& room) {
+  if (!Terrain::is_in(room)) return {};
+  const Terrain terrain(room);
+  std::vector<SpawnProblem> problems;
+  for (uint32_t i = 0; i < room.player.spawn_points.size(); ++i) {
+    const Vec3 point = room.player.spawn_points[i];
+    if (const room::BodyDescription* wall = terrain.wall_at(point)) {
+      problems.push_back(
+          {i, "the spawn point is inside " + (wall->name.empty() ? "a static body" : in_quotes(wall->name))});
+    } else if (has_floors(room.world) && !terrain.has_anything_under(point)) {
+      problems.push_back({i, "there is nothing under the spawn point"});
+    }
+  }
+  return problems;
+}
+
+}  // namespace arbiter::scene

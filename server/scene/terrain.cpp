@@ -1,0 +1,166 @@
+#include "scene/terrain.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "physics/shapes/compound.hpp"
+#include "physics/shapes/mesh.hpp"
+
+namespace arbiter::scene {
+namespace {
+
+constexpr float kHalfRoot2 = 0.70710678F;
+constexpr std::array<Vec3, 8> kCompass{{{1, 0, 0},
+                                        {kHalfRoot2, 0, kHalfRoot2},
+                                        {0, 0, 1},
+                                        {-kHalfRoot2, 0, kHalfRoot2},
+                                        {-1, 0, 0},
+                                        {-kHalfRoot2, 0, -kHalfRoot2},
+                                        {0, 0, -1},
+                                        {kHalfRoot2, 0, -kHalfRoot2}}};
+
+bool is_solid_and_static(const room::BodyDescription& body) {
+  return body.def.motion == physics::Motion::fixed && !body.def.surface.trigger;
+}
+
+/// Which sides of the triangles through a point a ray meets there. Both, where a surface is doubled.
+struct Sides {
+  bool front = false, back = false;
+};
+
+void find_sides(const physics::Shape& shape, const Transform& pose, Vec3 world_point, Vec3 world_direction,
+                Sides& sides) {
+  const Vec3 point = to_local(pose, world_point), direction = unrotate(pose.rotation, world_direction);
+  const float reach = 0.001F + 1e-6F * max_component(abs(world_point));
+  if (const auto* compound = std::get_if<physics::CompoundRef>(&shape)) {
+    (*compound)->find(box_around(point, splat(reach)), [&](uint32_t index) {
+      const physics::Child& child = (*compound)->children()[index];
+      find_sides(child.shape, child.pose, point, direction, sides);
+    });
+  }
+  const auto* instance = std::get_if<physics::MeshInstance>(&shape);
+  if (!instance) return;
+  const Vec3 unscale{1 / instance->scale.x, 1 / instance->scale.y, 1 / instance->scale.z};
+  std::vector<physics::Triangle> near;
+  instance->mesh->find(box_around(point * unscale, abs(unscale) * reach), near);
+  for (const physics::Triangle& triangle : near) {
+    const auto& [a, b, c] = triangle.corners;
+    const Vec3 normal = normalize(cross(b - a, c - a) * unscale);
+    const float facing = dot(normal, direction);
+    if (std::abs(dot(normal, point - a * instance->scale)) > reach || std::abs(facing) < 0.01F) continue;
+    (facing > 0 ? sides.back : sides.front) = true;
+  }
+}
+
+/// Adds about `count` points, spread over the shape as its detail is.
+void sample(const physics::Shape& shape, const Transform& pose, size_t count, std::vector<Vec3>& points) {
+  if (const auto* compound = std::get_if<physics::CompoundRef>(&shape)) {
+    const std::span<const physics::Child> children = (*compound)->children();
+    for (const physics::Child& child : children)
+      sample(child.shape, pose * child.pose, count / children.size() + 1, points);
+  } else if (const auto* instance = std::get_if<physics::MeshInstance>(&shape)) {
+    const std::span<const Vec3> vertices = instance->mesh->vertices();
+    for (size_t i = 0; i < vertices.size(); i += vertices.size() / count + 1) {
+      points.push_back(pose * (vertices[i] * instance->scale));
+    }
+  } else {
+    const bool plane = std::holds_alternative<physics::Plane>(shape);
+    const Aabb box = plane ? box_around(pose.position, splat(10)) : physics::bounds(shape, pose);
+    points.insert(points.end(), {box.min, box.max});
+  }
+}
+
+}  // namespace
+
+bool Terrain::is_in(const room::RoomDescription& room) {
+  return std::ranges::any_of(room.bodies, is_solid_and_static);
+}
+
+Terrain::Terrain(const room::RoomDescription& room)
+    : room_(room), player_(room.player.body.def), world_(room.world) {
+  for (const room::BodyDescription& body : room.bodies) world_.add_body(body.def);
+}
+
+bool Terrain::is_ground(physics::BodyId id) const {
+  return is_solid_and_static(body(id)) && physics::meets(body(id).def.surface.filter, player_.surface.filter);
+}
+
+std::optional<Terrain::Hit> Terrain::cast(Vec3 origin, Vec3 direction, float max_distance) const {
+  const auto accept = [this](physics::BodyId id) { return is_ground(id); };
+  const auto hit =
+      world_.raycast({origin, direction, max_distance}, {player_.surface.filter.mask, {}, accept});
+  if (!hit) return {};
+  Sides sides;
+  find_sides(body(hit->body).def.shape, body(hit->body).def.pose, hit->point, direction, sides);
+  return Hit{*hit, sides.back && !sides.front};
+}
+
+Terrain::Surroundings Terrain::look_around(Vec3 position) const {
+  Surroundings around;
+  for (const Vec3 direction : kCompass) {
+    if (const auto hit = cast(position, direction, kInfinity))
+      (hit->from_behind ? around.backs : around.fronts) += 1.F / kCompass.size();
+  }
+  return around;
+}
+
+bool Terrain::is_clear(Vec3 position) const {
+  std::vector<physics::BodyId> found;
+  const Aabb box = physics::bounds(player_.shape);
+  const bool probe_with_box = physics::is_unbounded_or_hollow(player_.shape);
+  world_.overlap(probe_with_box ? physics::Box{box.half_size()} : player_.shape, {position, {}},
+                 {player_.surface.filter.mask}, found);
+  return found.empty();
+}
+
+bool Terrain::has_anything_under(Vec3 position) const {
+  return world_.raycast({position, {0, -1, 0}}, {player_.surface.filter.mask}).has_value();
+}
+
+const room::BodyDescription* Terrain::wall_at(Vec3 position) const {
+  // Half of the body's core: a player that is only a little sunk into the floor is lifted out of it.
+  const physics::Core core = physics::core(player_.shape);
+  const auto accept = [this](physics::BodyId id) { return is_ground(id); };
+  std::vector<physics::BodyId> found;
+  world_.overlap(physics::Sphere{max(core.radius / 2, 0.01F)}, {position + core.center, {}},
+                 {player_.surface.filter.mask, {}, accept}, found);
+  if (!found.empty()) return &body(found.front());
+
+  // A closed mesh is hollow, and from within it shows only backs. That is no fault if it is the whole level.
+  const std::optional<Hit> roof = cast(position, {0, 1, 0}, kInfinity);
+  if (!roof || !roof->from_behind) return nullptr;
+  Aabb enclosure;
+  for (const Vec3 direction : kCompass) {
+    const std::optional<Hit> hit = cast(position, direction, kInfinity);
+    if (!hit || !hit->from_behind) return nullptr;
+    enclosure = merge(enclosure, hit->point);
+  }
+  Aabb level;
+  for (const room::BodyDescription& other : room_.bodies)
+    level = merge(level, physics::bounds(other.def.shape, other.def.pose));
+  const Vec3 inner = enclosure.half_size(), outer = level.half_size();
+  return inner.x * inner.z < 0.5F * outer.x * outer.z ? &body(roof->body) : nullptr;
+}
+
+Aabb Terrain::busy_area() const {
+  std::vector<Vec3> points;
+  float top = -kInfinity;
+  for (const room::BodyDescription& body : room_.bodies) {
+    if (!is_solid_and_static(body)) continue;
+    sample(body.def.shape, body.def.pose, 4096 / room_.bodies.size() + 8, points);
+    const float highest = physics::bounds(body.def.shape, body.def.pose).max.y;
+    top = max(top, highest < physics::kPlaneExtent_m / 2 ? highest : body.def.pose.position.y);
+  }
+  Aabb area;
+  const size_t outliers = points.size() / 50;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::ranges::sort(points, {}, [axis](Vec3 point) { return point[axis]; });
+    area.min[axis] = points[outliers][axis];
+    area.max[axis] = points[points.size() - 1 - outliers][axis];
+  }
+  area.max.y = top;
+  if (room_.world.planar) area.min.z = area.max.z = 0;
+  return area;
+}
+
+}  // namespace arbiter::scene

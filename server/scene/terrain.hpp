@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "physics/world.hpp"
+#include "room/description.hpp"
+
+namespace arbiter::scene {
+
+/// A scene as its player would find it at tick 0. The description must outlive it.
+class Terrain {
+ public:
+  struct Hit : physics::Hit {
+    bool from_behind = false;  // It met the back of a triangle.
+  };
+  /// The shares of the level directions in which a wall is seen from its front, and from its back.
+  struct Surroundings {
+    float fronts = 0, backs = 0;
+  };
+
+  /// Whether the room has any solid static body, which a Terrain needs.
+  static bool is_in(const room::RoomDescription& room);
+  explicit Terrain(const room::RoomDescription& room);
+
+  /// Against the static bodies.
+  std::optional<Hit> cast(Vec3 origin, Vec3 direction, float max_distance) const;
+  Surroundings look_around(Vec3 position) const;
+  /// Whether the player's body would touch nothing here.
+  bool is_clear(Vec3 position) const;
+  bool has_anything_under(Vec3 position) const;
+  /// The static body that the player would be stuck in, if any.
+  const room::BodyDescription* wall_at(Vec3 position) const;
+  /// Where most of the detail is, leaving out ground that runs to the horizon. It has the level's whole
+  /// height.
+  Aabb busy_area() const;
+
+ private:
+  const room::BodyDescription& body(physics::BodyId id) const { return room_.bodies[id.serial - 1]; }
+  bool is_ground(physics::BodyId id) const;
+
+  const room::RoomDescription& room_;
+  const physics::BodyDef& player_;
+  physics::World world_;
+};
+
+}  // namespace arbiter::scene

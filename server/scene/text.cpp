@@ -1,0 +1,59 @@
+#include "scene/text.hpp"
+
+#include <fmt/core.h>
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/memorystream.h>
+#include <rapidjson/stringbuffer.h>
+
+#include <cerrno>
+#include <fstream>
+
+#include "scene/scene.hpp"
+
+namespace arbiter::scene {
+
+std::string read_file(const std::filesystem::path& file, uint64_t max_bytes) {
+  const auto fail = [&](const std::string& cause) { throw Error(shown(file) + ": " + cause); };
+  std::error_code error;
+  const uint64_t size = std::filesystem::file_size(file, error);
+  if (error == std::errc::not_supported) fail("not a regular file");
+  if (error) fail(error.message());
+  if (size > max_bytes) fail(fmt::format("{} bytes is past the limit of {}", size, max_bytes));
+
+  std::string bytes(size, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) {
+    fail(std::generic_category().message(errno));
+  }
+  return bytes;
+}
+
+std::string to_utf8(std::string text, const std::filesystem::path& file) {
+  rapidjson::MemoryStream bytes(text.data(), text.size());
+  rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> in(bytes);
+  if (in.GetType() == rapidjson::kUTF8) {
+    if (in.HasBOM()) text.erase(0, 3);
+    return text;
+  }
+  rapidjson::StringBuffer out;
+  while (in.Peek() != 0) {
+    if (!rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>::Transcode(in, out)) break;
+  }
+  if (bytes.Tell() != text.size()) throw Error(shown(file) + ": not a text file");
+  return {out.GetString(), out.GetSize()};
+}
+
+std::string printable(std::string_view text, size_t max_bytes) {
+  std::string result;
+  while (!text.empty() && result.size() < max_bytes) {
+    rapidjson::MemoryStream rest(text.data(), text.size());
+    unsigned code = 0;
+    const bool valid = rapidjson::UTF8<>::Decode(rest, &code);
+    const bool control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+    result += valid && !control ? text.substr(0, rest.Tell()) : "?";
+    text.remove_prefix(valid ? rest.Tell() : 1);
+  }
+  return text.empty() ? result : result + "...";
+}
+
+}  // namespace arbiter::scene

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace arbiter::scene {
+
+/// All of a regular file. Throws Error if it cannot be read, or is larger than `max_bytes`.
+std::string read_file(const std::filesystem::path& file, uint64_t max_bytes);
+
+/// Text as an editor saved it, in UTF-8 with no byte-order mark. Throws Error for broken UTF-16.
+std::string to_utf8(std::string text, const std::filesystem::path& file);
+
+/// The first `max_bytes` of someone else's text, as one line of valid UTF-8 with no control characters.
+std::string printable(std::string_view text, size_t max_bytes);
+
+/// A name or value as a message shows it.
+inline std::string in_quotes(std::string_view text) { return '"' + printable(text, 80) + '"'; }
+inline std::string shown(const std::filesystem::path& file) { return printable(file.string(), 1024); }
+
+}  // namespace arbiter::scene
