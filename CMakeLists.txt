@@ -12,6 +12,7 @@ add_subdirectory(server/physics)
 add_subdirectory(server/fitting)
 add_subdirectory(server/room)
 add_subdirectory(server/encoding)
+add_subdirectory(server/recording)
 add_subdirectory(server/scene)
 add_subdirectory(server/replication)
 

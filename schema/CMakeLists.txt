@@ -5,6 +5,7 @@ target_include_directories(arbiter_schema SYSTEM INTERFACE $<BUILD_INTERFACE:${A
 target_link_libraries(arbiter_schema INTERFACE flatbuffers::flatbuffers)
 
 arbiter_flatbuffer(world)
+arbiter_flatbuffer(recording INCLUDES world)
 arbiter_flatbuffer(control)
 arbiter_flatbuffer(protocol INCLUDES world control)
 

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <filesystem>
 #include <span>
-#include <string_view>
+#include <string>
 #include <vector>
 
 namespace arbiter::recording {
@@ -33,6 +33,11 @@ enum class BlockKind : uint8_t {
   checkpoint,
   end,
 };
+
+inline ByteView bytes_of(std::string_view text) {
+  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
+}
+inline std::string text_of(ByteView bytes) { return {bytes.begin(), bytes.end()}; }
 
 template <class Value>
 void append_value(Bytes& bytes, const Value& value) {

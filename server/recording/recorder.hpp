@@ -61,6 +61,7 @@ class Recorder {
   RecorderOptions options_;
   uint32_t ticks_since_checkpoint_ = 0;
   uint64_t work_since_checkpoint_ = 0;
+  bool commit_expected_ = false;
 };
 
 }  // namespace arbiter::recording

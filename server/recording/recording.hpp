@@ -9,14 +9,6 @@
 
 namespace arbiter::recording {
 
-/// Who made a recording, and when.
-struct Origin {
-  uint32_t format_version = 0;
-  uint32_t simulation_revision = 0;
-  std::string program_version;
-  int64_t started_unix_s = 0;
-};
-
 /// Where a block stands, and the tick that it is for or starts with.
 struct Mark {
   uint32_t tick = 0;
@@ -64,8 +56,13 @@ class Recording {
   /// Returns decode(block) for the whole block at `offset`. A BadInput from it gets the file and the place.
   template <class Decode>
   auto read(BlockReader& blocks, uint64_t offset, Decode decode) const {
+    return blame(offset, [&] { return decode(checked(blocks.block(offset))); });
+  }
+  /// Likewise, for work on a block that has been read.
+  template <class Work>
+  auto blame(uint64_t offset, Work work) const {
     try {
-      return decode(whole_block(blocks, offset));
+      return work();
     } catch (const std::invalid_argument& error) {
       throw damage(offset, error.what());
     }
@@ -74,9 +71,9 @@ class Recording {
  private:
   void scan();
   void take(const Block& block, uint64_t offset);
-  void take_header(ByteView payload);
+  bool is_torn(BlockReader& blocks, const Block& block) const;
   BadInput damage(uint64_t offset, std::string_view cause) const;
-  static Block whole_block(BlockReader& blocks, uint64_t offset);
+  static const Block& checked(const Block& block);
 
   std::filesystem::path path_;
   File file_;
@@ -85,6 +82,7 @@ class Recording {
   Origin origin_;
   Setup setup_;
   uint32_t first_tick_ = 0, last_tick_ = 0, last_stored_tick_ = 0;
+  bool has_header_ = false;
   bool complete_ = false;
   Index index_;
   std::map<std::string, TokenDigest> sessions_;
@@ -92,6 +90,7 @@ class Recording {
 
 /// The last mark at or before the tick.
 std::optional<Mark> mark_before(const std::vector<Mark>& marks, uint32_t tick);
+std::optional<Mark> mark_at(const std::vector<Mark>& marks, uint32_t tick);
 
 /// The recordings in a folder and below it, by name.
 std::vector<std::filesystem::path> recordings_in(const std::filesystem::path& folder);

@@ -22,6 +22,17 @@ struct Setup {
   std::map<std::string, double> settings;  // The server's own, such as the interest radius. Kept, never read.
 };
 
+/// Who made a recording, and when.
+struct Origin {
+  uint32_t format_version = 0;
+  uint32_t simulation_revision = 0;
+  std::string program_version;
+  int64_t started_unix_s = 0;
+
+  /// This program, now.
+  static Origin now();
+};
+
 /// The SHA-256 of a resume token. The token itself is a secret, and is never recorded.
 using TokenDigest = std::array<uint8_t, 32>;
 

@@ -1,0 +1,24 @@
+find_package(Threads REQUIRED)
+find_library(ARBITER_ZSTD zstd REQUIRED)
+find_library(ARBITER_XXHASH xxhash REQUIRED)
+
+arbiter_library(recording
+  SOURCES
+    # The file
+    appender.cpp blocks.cpp worker.cpp
+    # What its blocks hold
+    command_tables.cpp frame_tables.cpp header_code.cpp outcome_code.cpp pose_code.cpp state_code.cpp
+    tick_code.cpp
+    # Writing
+    edit.cpp recorder.cpp resume.cpp writer.cpp
+    # Reading
+    cursors.cpp difference.cpp playback.cpp recording.cpp simulation.cpp verifier.cpp
+  PUBLIC arbiter_room
+  PRIVATE arbiter_encoding Threads::Threads ${ARBITER_ZSTD} ${ARBITER_XXHASH})
+target_compile_definitions(arbiter_recording PRIVATE ARBITER_VERSION="${PROJECT_VERSION}")
+
+# The public interface, for users' own tests.
+arbiter_library(replay SOURCES replay.cpp PRIVATE arbiter_recording arbiter_encoding)
+target_include_directories(arbiter_replay PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_compile_features(arbiter_replay PUBLIC cxx_std_17)
+add_library(arbiter::replay ALIAS arbiter_replay)

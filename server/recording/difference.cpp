@@ -1,0 +1,126 @@
+#include "recording/difference.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "encoding/values.hpp"
+#include "room/names.hpp"
+
+namespace arbiter::recording {
+namespace {
+
+std::string words_for(float value) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
+std::string words_for(std::initializer_list<float> values) {
+  std::string text;
+  for (const float value : values) text += (text.empty() ? "[" : ", ") + words_for(value);
+  return text + "]";
+}
+std::string words_for(Vec3 v) { return words_for({v.x, v.y, v.z}); }
+std::string words_for(Quat q) { return words_for({q.x, q.y, q.z, q.w}); }
+std::string words_for(bool value) { return value ? "true" : "false"; }
+
+std::string label(const room::BodyInfo& body) { return '"' + room::display_name(body) + '"'; }
+std::string label(const room::Mirror& bodies, room::BodyNumber id) {
+  const room::Mirror::Body* body = bodies.find(id);
+  return label(body ? *body->info : room::BodyInfo{id});
+}
+
+std::string words_for(const room::Mirror& bodies, const room::Event& event) {
+  std::string text = std::string(fb::EnumNameEventType(encoding::to_fb(event.type))) + " of ";
+  if (event.type == physics::EventType::joint_break) return text + '"' + event.joint + '"';
+  text += label(bodies, event.a);
+  if (event.b != 0) text += " and " + label(bodies, event.b);
+  if (event.touch == physics::Touch{}) return text;
+  const auto& [point, normal, depth, speed, impulse] = event.touch;
+  return text + " (point " + words_for(point) + ", normal " + words_for(normal) + ", depth " +
+         words_for(depth) + ", speed " + words_for(speed) + ", impulse " + words_for(impulse) + ")";
+}
+
+std::string words_for(const room::Mirror& bodies, const room::Answer& answer) {
+  constexpr std::array kKinds = {"refused", "spawned", "hit", "miss", "overlap"};
+  std::string text = kKinds.at(static_cast<size_t>(answer.kind));
+  for (const room::BodyNumber id : answer.bodies) text += " " + label(bodies, id);
+  if (answer.kind != room::Answer::Kind::hit) return text;
+  return text + " (distance " + words_for(answer.distance) + ", point " + words_for(answer.point) +
+         ", normal " + words_for(answer.normal) + ")";
+}
+
+bool same(const room::Event& a, const room::Event& b) {
+  return a.type == b.type && a.a == b.a && a.b == b.b && a.joint == b.joint && a.touch == b.touch;
+}
+
+/// The wording of a refusal may change from one version to the next.
+bool same(const room::Answer& a, const room::Answer& b) {
+  return a.command == b.command && a.kind == b.kind && a.bodies == b.bodies && a.distance == b.distance &&
+         a.point == b.point && a.normal == b.normal;
+}
+
+template <class Report>
+std::optional<Difference> compare_lists(const char* noun, const room::Mirror& bodies,
+                                        const std::vector<Report>& recorded,
+                                        const std::vector<Report>& replayed) {
+  const auto [a, b] = std::ranges::mismatch(recorded, replayed, [](auto& x, auto& y) { return same(x, y); });
+  if (a == recorded.end() && b == replayed.end()) return {};
+  return Difference{noun + std::to_string(a - recorded.begin() + 1),
+                    a == recorded.end() ? "none" : words_for(bodies, *a),
+                    b == replayed.end() ? "none" : words_for(bodies, *b)};
+}
+
+/// q and -q are the same rotation.
+float largest_error(Quat a, Quat b) {
+  const float sign = dot(a, b) < 0 ? -1 : 1;
+  return max(max_component(abs(a.xyz() - sign * b.xyz())), std::abs(a.w - sign * b.w));
+}
+
+}  // namespace
+
+std::optional<Difference> compare_bodies(const room::Mirror& recorded, const room::Frame& recorded_frame,
+                                         const room::Frame& replayed) {
+  const auto id_of = [](const auto& body) { return body->id; };
+  const auto [a, b] = std::ranges::mismatch(recorded_frame.added, replayed.added, {}, id_of, id_of);
+  if (a != recorded_frame.added.end()) return Difference{"body " + label(**a) + ", added", "true", "false"};
+  if (b != replayed.added.end()) return Difference{"body " + label(**b) + ", added", "false", "true"};
+
+  std::vector<room::BodyNumber> odd;
+  std::ranges::set_symmetric_difference(recorded_frame.removed, replayed.removed, std::back_inserter(odd));
+  if (odd.empty()) return {};
+  const bool was_removed = std::ranges::binary_search(recorded_frame.removed, odd[0]);
+  return Difference{"body " + label(recorded, odd[0]) + ", removed", words_for(was_removed),
+                    words_for(!was_removed)};
+}
+
+std::optional<Difference> compare_state(const room::Mirror& recorded, const room::BodyUpdate& replayed,
+                                        const Precision& precision) {
+  const room::Mirror::Body* body = recorded.find(replayed.id);
+  if (!body) return Difference{"body " + label(recorded, replayed.id) + ", present", "false", "true"};
+  const physics::BodyState &a = body->state, &b = replayed.state;
+  const auto differs = [&](const char* field, auto was, auto is) {
+    return Difference{"body " + label(*body->info) + ", " + field, words_for(was), words_for(is)};
+  };
+
+  if (length(a.pose.position - b.pose.position) > precision.position_m) {
+    return differs("position", a.pose.position, b.pose.position);
+  }
+  if (largest_error(a.pose.rotation, b.pose.rotation) > precision.rotation) {
+    return differs("rotation", a.pose.rotation, b.pose.rotation);
+  }
+  if (precision.velocities && a.velocity != b.velocity) return differs("velocity", a.velocity, b.velocity);
+  if (precision.velocities && a.angular_velocity != b.angular_velocity) {
+    return differs("angular_velocity", a.angular_velocity, b.angular_velocity);
+  }
+  if (precision.sleep && a.asleep != b.asleep) return differs("asleep", a.asleep, b.asleep);
+  return {};
+}
+
+std::optional<Difference> compare_reports(const room::Mirror& recorded, const room::Frame& recorded_frame,
+                                          const room::Frame& replayed) {
+  if (auto difference = compare_lists("event ", recorded, recorded_frame.events, replayed.events))
+    return difference;
+  return compare_lists("answer ", recorded, recorded_frame.answers, replayed.answers);
+}
+
+}  // namespace arbiter::recording

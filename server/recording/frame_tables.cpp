@@ -1,0 +1,111 @@
+#include "recording/frame_tables.hpp"
+
+namespace arbiter::recording {
+namespace {
+
+bool has_touch(physics::EventType type) {
+  return type == physics::EventType::collision_enter || type == physics::EventType::collision_stay;
+}
+
+template <class Item>
+auto take_item(const flatbuffers::Vector<Item>& list, uint32_t& next) {
+  if (next >= list.size()) throw BadInput("one of its lists is too short");
+  return list.Get(next++);
+}
+
+Offset<rec::Answer> write_answer(Builder& builder, const room::Answer& answer) {
+  const auto error = builder.CreateString(answer.error);
+  const fb::Vec3 point = to_fb(answer.point), normal = to_fb(answer.normal);
+  return rec::CreateAnswer(builder, answer.command, static_cast<rec::AnswerKind>(answer.kind), error,
+                           builder.CreateVector(answer.bodies), answer.distance, &point, &normal);
+}
+
+room::Answer read_answer(const rec::Answer& table) {
+  if (table.kind() > rec::AnswerKind::MAX)
+    throw BadInput("it holds an answer that this version does not know");
+  const bool has_one_body = table.kind() == rec::AnswerKind::spawned || table.kind() == rec::AnswerKind::hit;
+  if (has_one_body && table.bodies()->size() != 1) throw BadInput("an answer lacks its body");
+  return {table.command(),         static_cast<room::Answer::Kind>(table.kind()),
+          from_fb(table.error()),  {table.bodies()->begin(), table.bodies()->end()},
+          table.distance(),        from_fb(*table.point()),
+          from_fb(*table.normal())};
+}
+
+}  // namespace
+
+void EventColumns::append(std::span<const room::Event> events) {
+  for (const room::Event& event : events) {
+    list_.emplace_back(event.a, event.b, to_fb(event.type));
+    if (has_touch(event.type)) touches_.push_back(to_fb(event.touch));
+    if (event.type == physics::EventType::joint_break) joints_.push_back(event.joint);
+  }
+}
+
+Offset<rec::Events> EventColumns::write(Builder& builder) const {
+  const auto list = builder.CreateVectorOfStructs(list_);
+  const auto touches = builder.CreateVectorOfStructs(touches_);
+  const auto joints =
+      write_list(builder, joints_, [&](const auto& name) { return builder.CreateString(name); });
+  return rec::CreateEvents(builder, list, touches, joints);
+}
+
+void EventReader::read(uint32_t count, std::vector<room::Event>& events) {
+  events.clear();
+  for (uint32_t i = 0; i < count; ++i) {
+    const rec::Event& stored = *take_item(*table_.list(), next_event_);
+    room::Event event{encoding::Decoder::event_type(stored.type()), stored.a(), stored.b()};
+    if (has_touch(event.type)) event.touch = from_fb(*take_item(*table_.touches(), next_touch_));
+    if (event.type == physics::EventType::joint_break)
+      event.joint = take_item(*table_.joints(), next_joint_)->str();
+    events.push_back(std::move(event));
+  }
+}
+
+Offset<rec::Bodies> write_bodies(Builder& builder, encoding::Encoder& encoder, const BodyInfos& bodies,
+                                 size_t initial_bodies) {
+  std::vector<uint32_t> ids;
+  std::vector<Offset<fb::Body>> spawned;
+  for (const auto& body : bodies) {
+    ids.push_back(body->id);
+    if (body->id > initial_bodies) spawned.push_back(encoder.body(builder, *body));
+  }
+  const auto id_list = builder.CreateVector(ids);
+  return rec::CreateBodies(builder, id_list, builder.CreateVector(spawned));
+}
+
+BodyInfos read_bodies(const encoding::Decoder& decoder, const rec::Bodies& table,
+                      const room::RoomDescription& room) {
+  BodyInfos bodies;
+  uint32_t next_spawned = 0;
+  for (const uint32_t id : *table.ids()) {
+    if (id <= (bodies.empty() ? 0 : bodies.back()->id)) throw BadInput("its bodies are out of order");
+    room::BodyInfo info = id <= room.bodies.size()
+                              ? room::BodyInfo{id, room.bodies[id - 1]}
+                              : decoder.body_info(*take_item(*table.spawned(), next_spawned));
+    if (info.id != id) throw BadInput("a body has two ids");
+    bodies.push_back(std::make_shared<const room::BodyInfo>(std::move(info)));
+  }
+  return bodies;
+}
+
+Offset<rec::Changes> write_changes(Builder& builder, encoding::Encoder& encoder, const room::Frame& frame,
+                                   size_t initial_bodies) {
+  const auto added = write_bodies(builder, encoder, frame.added, initial_bodies);
+  const auto removed = builder.CreateVector(frame.removed);
+  const auto answers =
+      write_list(builder, frame.answers, [&](const auto& a) { return write_answer(builder, a); });
+  const auto values =
+      write_list(builder, frame.values, [&](const auto& v) { return write_value(builder, v); });
+  return rec::CreateChanges(builder, frame.tick, added, removed, answers, values);
+}
+
+room::Frame read_changes(const encoding::Decoder& decoder, const rec::Changes& table,
+                         const room::RoomDescription& room) {
+  room::Frame frame{.tick = table.tick(), .added = read_bodies(decoder, *table.added(), room)};
+  frame.removed.assign(table.removed()->begin(), table.removed()->end());
+  for (const rec::Answer* answer : *table.answers()) frame.answers.push_back(read_answer(*answer));
+  for (const rec::SetValue* value : *table.values()) frame.values.push_back(read_value(*value));
+  return frame;
+}
+
+}  // namespace arbiter::recording

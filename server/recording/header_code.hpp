@@ -1,0 +1,18 @@
+#pragma once
+
+#include "recording/blocks.hpp"
+#include "recording/setup.hpp"
+
+namespace arbiter::recording {
+
+struct Header {
+  Origin origin;
+  Setup setup;
+  uint32_t first_tick = 0;
+};
+
+Bytes encode_header(const Origin& origin, const Setup& setup, uint32_t first_tick);
+/// Of a later format version, only that version is read.
+Header decode_header(ByteView payload);
+
+}  // namespace arbiter::recording

@@ -1,0 +1,145 @@
+#include "arbiter/replay.hpp"
+
+#include "encoding/values.hpp"
+#include "recording/verifier.hpp"
+#include "room/names.hpp"
+
+namespace arbiter {
+namespace {
+
+Replay::Vector to_public(Vec3 v) { return {v.x, v.y, v.z}; }
+
+Replay::Body to_public(const room::Mirror::Body& body) {
+  const auto& [pose, velocity, angular_velocity, asleep] = body.state;
+  return {.id = body.info->id,
+          .name = room::display_name(*body.info),
+          .tag = body.info->description.tag,
+          .position = to_public(pose.position),
+          .rotation = {pose.rotation.x, pose.rotation.y, pose.rotation.z, pose.rotation.w},
+          .velocity = to_public(velocity),
+          .angular_velocity = to_public(angular_velocity),
+          .asleep = asleep,
+          .is_player = body.info->player,
+          .is_static = body.info->description.def.motion == physics::Motion::fixed};
+}
+
+template <class Work>
+auto with_public_errors(Work work) {
+  try {
+    return work();
+  } catch (const std::exception& error) {
+    throw Replay::Error(error.what());
+  }
+}
+
+}  // namespace
+
+struct Replay::State {
+  recording::Recording recording;
+  Mode mode;
+  // One of these three, by the mode.
+  std::optional<recording::Verifier> verifier;
+  std::optional<recording::Simulation> simulation;
+  std::optional<recording::Playback> playback;
+
+  room::Mirror mirror;
+  std::vector<room::Event> events;
+  std::map<std::string, std::string, std::less<>> values;
+
+  State(const std::filesystem::path& file, Mode chosen) : recording(file), mode(chosen) {
+    start_at(recording.first_tick());
+  }
+
+  void start_at(uint32_t tick) {
+    mirror = {};
+    values.clear();
+    if (mode == Mode::verify) take(verifier.emplace(recording, tick).room().whole());
+    if (mode == Mode::simulate) take(simulation.emplace(recording, tick).room().whole());
+    if (mode == Mode::stored) {
+      playback.emplace(recording).seek(tick);
+      take(playback->whole());
+    }
+    events.clear();
+  }
+
+  bool step() {
+    const room::Frame* frame = verifier     ? verifier->next()
+                               : simulation ? simulation->next()
+                                            : playback->next();
+    if (frame) take(*frame);
+    return frame != nullptr;
+  }
+
+  void take(const room::Frame& frame) {
+    mirror.apply(frame);
+    events = frame.events;
+    for (const room::SetValue& set : frame.values) values[set.key] = set.value;
+  }
+
+  std::string name_of(room::BodyNumber id) const {
+    if (id == 0) return {};
+    const room::Mirror::Body* body = mirror.find(id);
+    return body ? room::display_name(*body->info) : room::unnamed(id);
+  }
+};
+
+Replay::Replay(const std::filesystem::path& file, Mode mode)
+    : state_(with_public_errors([&] { return std::make_unique<State>(file, mode); })) {}
+Replay::Replay(Replay&&) noexcept = default;
+Replay& Replay::operator=(Replay&&) noexcept = default;
+Replay::~Replay() = default;
+
+bool Replay::step() {
+  return with_public_errors([&] { return state_->step(); });
+}
+
+void Replay::seek(uint32_t tick) {
+  if (tick < first_tick() || tick > last_tick()) {
+    throw Error(state_->recording.path().string() + ": it has no tick " + std::to_string(tick) + ", only " +
+                std::to_string(first_tick()) + " to " + std::to_string(last_tick()));
+  }
+  // By way of the tick before, for the sake of this one's events.
+  const bool has_tick_before = tick > first_tick();
+  with_public_errors([&] { state_->start_at(has_tick_before ? tick - 1 : tick); });
+  if (has_tick_before) step();
+}
+
+uint32_t Replay::tick() const { return state_->mirror.tick(); }
+uint32_t Replay::first_tick() const { return state_->recording.first_tick(); }
+uint32_t Replay::last_tick() const {
+  return state_->mode == Mode::stored ? state_->recording.last_stored_tick() : state_->recording.last_tick();
+}
+bool Replay::complete() const { return state_->recording.complete(); }
+
+std::vector<Replay::Body> Replay::bodies() const {
+  std::vector<Body> all;
+  state_->mirror.for_each([&](const room::Mirror::Body& each) { all.push_back(to_public(each)); });
+  return all;
+}
+
+std::optional<Replay::Body> Replay::body(std::string_view name) const {
+  std::optional<Body> found;
+  state_->mirror.for_each([&](const room::Mirror::Body& each) {
+    const bool named = name.starts_with('#') ? room::unnamed(each.info->id) == name
+                                             : !name.empty() && each.info->description.name == name;
+    if (named) found = to_public(each);
+  });
+  return found;
+}
+
+std::vector<Replay::Event> Replay::events() const {
+  std::vector<Event> all;
+  for (const auto& [type, a, b, joint, touch] : state_->events) {
+    all.push_back({fb::EnumNameEventType(encoding::to_fb(type)), state_->name_of(a), state_->name_of(b),
+                   joint, to_public(touch.point), to_public(touch.normal), touch.depth, touch.speed,
+                   touch.impulse});
+  }
+  return all;
+}
+
+std::string Replay::value(std::string_view key) const {
+  const auto found = state_->values.find(key);
+  return found == state_->values.end() ? std::string() : found->second;
+}
+
+}  // namespace arbiter

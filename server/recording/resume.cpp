@@ -1,0 +1,82 @@
+#include "recording/resume.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "recording/simulation.hpp"
+#include "recording/writer.hpp"
+
+namespace arbiter::recording {
+namespace {
+
+std::filesystem::path newest_in(const std::filesystem::path& folder) {
+  const auto files = recordings_in(folder);
+  // Of equals, the last by name.
+  return *std::max_element(files.rbegin(), files.rend(), [](const auto& a, const auto& b) {
+    return std::filesystem::last_write_time(a) < std::filesystem::last_write_time(b);
+  });
+}
+
+std::string cannot_resume(const std::filesystem::path& path, const std::string& cause) {
+  return path.string() + ": cannot resume: " + cause;
+}
+
+File open_to_append(const std::filesystem::path& path) {
+  File file(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK));
+  if (file.descriptor() < 0) throw BadInput(cannot_resume(path, std::generic_category().message(errno)));
+  if (::flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw BadInput(cannot_resume(path, "a running server is recording to it"));
+  }
+  return file;
+}
+
+void require_match(const Recording& recording, const Simulation& simulation) {
+  if (!simulation.first_mismatch()) return;
+  throw std::runtime_error(cannot_resume(recording.path(), "it diverges at tick " +
+                                                               std::to_string(*simulation.first_mismatch()) +
+                                                               "; `arbiter replay` shows how"));
+}
+
+}  // namespace
+
+Resumed resume(const std::filesystem::path& path, physics::Executor& executor, RecorderOptions options) {
+  const std::filesystem::path file_path = std::filesystem::is_directory(path) ? newest_in(path) : path;
+  File file = open_to_append(file_path);
+  const Recording recording(file_path);
+  if (!recording.is_of_this_revision()) {
+    throw BadInput(cannot_resume(
+        file_path, describe_revisions(recording) + "; resume it with that version, or start a new session"));
+  }
+  Simulation simulation(recording, recording.last_stored_tick(), executor);
+  require_match(recording, simulation);
+
+  if (::ftruncate(file.descriptor(), static_cast<off_t>(recording.append_offset())) != 0) {
+    throw std::runtime_error(cannot_resume(file_path, std::generic_category().message(errno)));
+  }
+  auto writer = std::make_unique<Writer>(
+      std::make_shared<Appender>(std::move(file), file_path, recording.append_offset(), options.live),
+      recording.setup());
+  // The poses of the last ticks died with the process, and are made again.
+  while (const room::Frame* frame = simulation.next()) {
+    require_match(recording, simulation);
+    writer->outcome(*frame);
+  }
+
+  Resumed resumed{
+      .setup = recording.setup(), .room = simulation.take_room(), .torn_bytes = recording.torn_bytes()};
+  room::Frame whole = resumed.room->whole();
+  for (const auto& body : whole.added) {
+    const auto session = recording.sessions().find(body->description.name);
+    if (body->player && session != recording.sessions().end()) resumed.sessions.insert(*session);
+  }
+  // So that a server which crashes often never has far to go.
+  writer->keyframe(std::move(whole));
+  writer->checkpoint(recording.last_tick(), resumed.room->checkpoint());
+  resumed.recorder = std::make_unique<Recorder>(std::move(writer), *resumed.room, options);
+  return resumed;
+}
+
+}  // namespace arbiter::recording

@@ -1,0 +1,73 @@
+#include "recording/state_code.hpp"
+
+#include "recording/frame_tables.hpp"
+
+namespace arbiter::recording {
+
+Bytes encode_keyframe(const room::Frame& whole, size_t initial_bodies) {
+  Builder builder;
+  encoding::Encoder encoder;
+  const auto contents = write_changes(builder, encoder, whole, initial_bodies);
+  fb::BodyState* state = nullptr;
+  const auto states = builder.CreateUninitializedVectorOfStructs(whole.updates.size(), &state);
+  for (const room::BodyUpdate& update : whole.updates) *state++ = to_fb(update.state);
+  EventColumns events;
+  events.append(whole.events);
+  const auto open_pairs = events.write(builder);
+
+  Bytes payload;
+  append_value(payload, whole.tick);
+  append_table(
+      payload, builder,
+      rec::CreateKeyframe(builder, whole.hash, contents, states, open_pairs, encoder.new_geometry(builder)));
+  return payload;
+}
+
+room::Frame decode_keyframe(ByteView payload, const room::RoomDescription& room) {
+  ByteReader reader(payload);
+  const auto tick = reader.value<uint32_t>();
+  const Unpacked<rec::Keyframe> table(reader.rest());
+  room::Frame whole = read_changes(table.decoder(), *table->contents(), room);
+  if (whole.tick != tick || table->states()->size() != whole.added.size()) {
+    throw BadInput("the parts of its keyframe disagree");
+  }
+  whole.hash = table->hash();
+  for (uint32_t i = 0; i < whole.added.size(); ++i) {
+    whole.updates.push_back({whole.added[i]->id, from_fb(*table->states()->Get(i))});
+  }
+  EventReader(*table->open_pairs()).read(table->open_pairs()->list()->size(), whole.events);
+  return whole;
+}
+
+Bytes encode_checkpoint(uint32_t tick, const room::Checkpoint& checkpoint, size_t initial_bodies) {
+  Builder builder(checkpoint.state.size() + 4 * checkpoint.bodies.size() + 1024);
+  encoding::Encoder encoder;
+  const auto state = builder.CreateVector(reinterpret_cast<const uint8_t*>(checkpoint.state.data()),
+                                          checkpoint.state.size());
+  const auto bodies = write_bodies(builder, encoder, checkpoint.bodies, initial_bodies);
+  const auto joints = write_list(builder, checkpoint.joints, [&](const auto& joint) {
+    return encoding::Encoder::joint(builder, *joint);
+  });
+
+  Bytes payload;
+  append_value(payload, tick);
+  append_table(payload, builder,
+               rec::CreateCheckpoint(builder, bodies, joints, state, encoder.new_geometry(builder)));
+  return payload;
+}
+
+room::Checkpoint decode_checkpoint(ByteView payload, const room::RoomDescription& room) {
+  ByteReader reader(payload);
+  reader.value<uint32_t>();
+  const Unpacked<rec::Checkpoint> table(reader.rest());
+  room::Checkpoint checkpoint{read_bodies(table.decoder(), *table->bodies(), room)};
+  for (const fb::Joint* joint : *table->joints()) {
+    checkpoint.joints.push_back(
+        std::make_shared<const room::JointDescription>(encoding::Decoder::joint(*joint)));
+  }
+  const auto state = std::as_bytes(ByteView(table->state()->data(), table->state()->size()));
+  checkpoint.state.assign(state.begin(), state.end());
+  return checkpoint;
+}
+
+}  // namespace arbiter::recording

@@ -1,0 +1,62 @@
+#pragma once
+// What all who read and write recording.fbs share.
+
+#include "encoding/decoder.hpp"
+#include "encoding/encoder.hpp"
+#include "recording/blocks.hpp"
+#include "schema/recording_generated.h"
+
+namespace arbiter::recording {
+
+namespace rec = fb::rec;
+using encoding::Builder;
+using encoding::from_fb;
+using encoding::Offset;
+using encoding::to_fb;
+
+template <class Table>
+using TableList = flatbuffers::Vector<Offset<Table>>;
+
+/// A list of the tables that `write` makes of the items.
+template <class Items, class Write>
+auto write_list(Builder& builder, const Items& items, Write write) {
+  std::vector<decltype(write(*items.begin()))> tables;
+  tables.reserve(items.size());
+  for (const auto& item : items) tables.push_back(write(item));
+  return builder.CreateVector(tables);
+}
+
+template <class Table>
+void append_table(Bytes& bytes, Builder& builder, Offset<Table> root) {
+  builder.Finish(root);
+  append_packed(bytes, {builder.GetBufferPointer(), builder.GetSize()});
+}
+
+/// A root table from a zstd frame, verified, with its geometry.
+template <class Table>
+class Unpacked {
+ public:
+  explicit Unpacked(ByteView packed) : bytes_(unpack(packed)) {
+    constexpr uint32_t kMaxDepth = 16, kMaxTables = 1 << 26;
+    flatbuffers::Verifier verifier(bytes_.data(), bytes_.size(), kMaxDepth, kMaxTables);
+    if (!verifier.VerifyBuffer<Table>(nullptr)) throw BadInput("its table is malformed");
+    decoder_.add_geometry((*this)->geometry());
+  }
+
+  const Table* operator->() const { return flatbuffers::GetRoot<Table>(bytes_.data()); }
+  const encoding::Decoder& decoder() const { return decoder_; }
+
+ private:
+  Bytes bytes_;
+  encoding::Decoder decoder_;
+};
+
+/// A command that no room would accept is written as one that is refused too, and is safe to read.
+Offset<rec::Command> write_command(Builder& builder, encoding::Encoder& encoder, const room::Command& command,
+                                   uint32_t tick = 0);
+room::Command read_command(const encoding::Decoder& decoder, const rec::Command& command);
+
+Offset<rec::SetValue> write_value(Builder& builder, const room::SetValue& value);
+room::SetValue read_value(const rec::SetValue& value);
+
+}  // namespace arbiter::recording

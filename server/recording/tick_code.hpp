@@ -1,0 +1,47 @@
+#pragma once
+// A tick block: the state hash, then the commands. It is written at once, by itself, and is too small for
+// zstd to help. Nearly all commands are inputs, so an input holds only what its player has changed.
+
+#include <array>
+#include <map>
+
+#include "recording/blocks.hpp"
+#include "room/command.hpp"
+
+namespace arbiter::recording {
+
+/// The bits of an input's `move`, `look` and `buttons`.
+using InputWords = std::array<uint32_t, 7>;
+
+class TickEncoder {
+ public:
+  /// Replaces `payload`.
+  BlockKind encode(std::span<const room::Command> commands, uint64_t hash, Bytes& payload);
+
+ private:
+  struct Player {
+    uint32_t number = 0;
+    InputWords last{};
+  };
+
+  void encode_input(const room::Input& input, Bytes& payload);
+
+  std::map<std::string, Player> players_;
+  uint32_t ticks_ = 0;
+};
+
+class TickDecoder {
+ public:
+  /// Takes tick blocks in order, from a fresh one. Replaces `commands`, and returns the hash.
+  uint64_t decode(const Block& block, std::vector<room::Command>& commands);
+
+ private:
+  struct Player {
+    std::string name;
+    InputWords last{};
+  };
+
+  std::vector<Player> players_;
+};
+
+}  // namespace arbiter::recording

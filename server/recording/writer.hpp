@@ -1,0 +1,52 @@
+#pragma once
+
+#include "recording/appender.hpp"
+#include "recording/pose_code.hpp"
+#include "recording/setup.hpp"
+#include "recording/tick_code.hpp"
+#include "room/room.hpp"
+
+namespace arbiter::recording {
+
+class OutcomeBatch;
+
+/// The state that a file starts with.
+struct Start {
+  room::Frame whole;
+  std::optional<room::Checkpoint> checkpoint;  // Needed unless the tick is 0.
+
+  static Start of(const room::Room& room);
+};
+
+/// Turns what it is given into blocks. Whatever takes time is done in the background.
+class Writer {
+ public:
+  /// Makes a new file, as a Recorder does.
+  static std::unique_ptr<Writer> create(const std::filesystem::path& path, const Origin& origin,
+                                        const Setup& setup, const Start& start, bool live);
+  Writer(std::shared_ptr<Appender> file, const Setup& setup);
+  ~Writer();
+
+  void tick(std::span<const room::Command> commands, uint64_t hash);
+  void session(const std::string& player, const TokenDigest& token);
+  /// Frames come in order, each after its tick().
+  void outcome(const room::Frame& frame);
+  // Each of these is of the last outcome's tick.
+  void keyframe(room::Frame whole);
+  void checkpoint(uint32_t tick, room::Checkpoint checkpoint);
+  void finish();
+
+  Appender& file() const { return *file_; }
+
+ private:
+  void end_batch(bool next_is_fresh);
+
+  std::shared_ptr<Appender> file_;
+  size_t initial_bodies_;
+  TickEncoder ticks_;
+  Bytes payload_;
+  PoseHistory poses_;
+  std::shared_ptr<OutcomeBatch> batch_;
+};
+
+}  // namespace arbiter::recording
