@@ -15,7 +15,7 @@ add_subdirectory(server/encoding)
 add_subdirectory(server/recording)
 add_subdirectory(server/scene)
 add_subdirectory(server/replication)
-
+add_subdirectory(server/host)
 add_subdirectory(server/net)
 add_subdirectory(server/cli)
 

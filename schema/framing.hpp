@@ -31,6 +31,9 @@ class MessageReader {
  public:
   explicit MessageReader(uint32_t max_message_bytes) : max_message_bytes_(max_message_bytes) {}
 
+  /// For the messages that are still to be read.
+  void limit(uint32_t max_message_bytes) { max_message_bytes_ = max_message_bytes; }
+
   void feed(std::span<const uint8_t> bytes);
   /// The next whole message, verified and with its union's value present, or null. It lasts until the next
   /// call of either function. Its enums, floats and text are still unchecked. Throws ProtocolError.

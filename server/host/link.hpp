@@ -32,7 +32,7 @@ class Receiver {
   /// The next bytes of the stream, split anywhere.
   virtual void receive(std::span<const uint8_t> bytes, Time now) = 0;
   /// Sends the client away, unless it has said hello.
-  virtual void end_handshake() = 0;
+  virtual void end_handshake(Time now) = 0;
 };
 
 }  // namespace arbiter::host

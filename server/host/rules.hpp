@@ -109,10 +109,10 @@ class Rules {
 
   /// Once, before the first tick. After a resume, on_join() follows for each player who is there.
   virtual void on_start(Game&) {}
+  virtual void on_leave(Game&, const std::string& /*player*/) {}
   virtual void on_join(Game&, const std::string& /*player*/) {}
   /// When what a player holds has changed.
   virtual void on_input(Game&, const std::string& /*player*/, const room::PlayerInput&) {}
-  virtual void on_leave(Game&, const std::string& /*player*/) {}
   virtual void on_event(Game&, const Event&) {}
   virtual void on_tick(Game&) {}
 };

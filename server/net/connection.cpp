@@ -33,7 +33,7 @@ void Connection::enqueue(std::span<const uint8_t> bytes, bool last) {
 void Connection::start(std::span<const uint8_t> first_bytes) {
   receiver_ = lane_.port().service.accept(weak_from_this());
   timer_.async_wait([self = shared_from_this()](ErrorCode cancelled) {
-    if (!cancelled && self->receiver_) self->receiver_->end_handshake();
+    if (!cancelled && self->receiver_) self->receiver_->end_handshake(now());
   });
   receiver_->receive(first_bytes, now());
   read_some(asio::buffer(incoming_));

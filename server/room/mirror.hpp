@@ -26,6 +26,7 @@ class Mirror {
   /// The present as one frame from nothing, like Room::whole().
   Frame whole() const;
 
+  const std::map<std::string, std::string>& values() const { return values_; }
   uint32_t tick() const { return tick_; }
   uint64_t hash() const { return hash_; }
 

@@ -1,0 +1,40 @@
+# arbiter_embed(TARGET FUNCTION files...) adds a source to TARGET that holds the files, and defines
+# `std::span<const net::EmbeddedFile> arbiter::NAMESPACE::NAME()`. FUNCTION is NAMESPACE::NAME.
+# At build time this file runs again, as the script that writes that source.
+
+if(NOT CMAKE_SCRIPT_MODE_FILE)
+  function(arbiter_embed target function)
+    string(MAKE_C_IDENTIFIER ${function} stem)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/${stem}.cpp)
+    add_custom_command(
+      OUTPUT ${output}
+      COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DFUNCTION=${function} "-DFILES=${ARGN}" -P
+              ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+      DEPENDS ${ARGN} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+      COMMENT "Embedding the files of ${function}"
+      VERBATIM)
+    target_sources(${target} PRIVATE ${output})
+  endfunction()
+  return()
+endif()
+
+set(body "return {};")
+if(FILES)
+  set(body "static constexpr net::EmbeddedFile kFiles[] = {\n")
+  foreach(file IN LISTS FILES)
+    cmake_path(GET file FILENAME name)
+    file(SIZE ${file} size)
+    file(READ ${file} bytes HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+    string(APPEND body "{\"${name}\", {\"${bytes}\", ${size}}},\n")
+  endforeach()
+  string(APPEND body "};\nreturn kFiles;")
+endif()
+string(REGEX MATCH "(.*)::(.*)" _ ${FUNCTION})
+file(WRITE ${OUTPUT} "// NOLINTBEGIN
+#include \"net/embedded.hpp\"
+namespace arbiter::${CMAKE_MATCH_1} {
+std::span<const net::EmbeddedFile> ${CMAKE_MATCH_2}() {\n${body}\n}
+}
+// NOLINTEND
+")

@@ -1,0 +1,11 @@
+find_package(fmt REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(spdlog REQUIRED)
+
+arbiter_library(host
+  SOURCES audience.cpp batch.cpp command_queue.cpp director.cpp director_batches.cpp host.cpp input_buffer.cpp
+          inspector.cpp letter.cpp lobby.cpp log.cpp mailbox.cpp match.cpp messages.cpp pose_history.cpp
+          scheduler.cpp screening.cpp secrets.cpp stage.cpp stage_letters.cpp tick_clock.cpp visitor.cpp
+  PUBLIC arbiter_room arbiter_scene
+  PRIVATE arbiter_encoding arbiter_recording arbiter_replication arbiter_wire fmt::fmt OpenSSL::Crypto
+          spdlog::spdlog)

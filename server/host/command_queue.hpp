@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+
+#include "recording/setup.hpp"
+#include "room/room.hpp"
+
+namespace arbiter::host {
+
+/// The commands for a room's next tick. The room will refuse none of them, so each batch applies whole.
+class CommandQueue {
+ public:
+  static constexpr size_t kMaxCommands = 65536;
+
+  /// Starts with the script's steps for the next tick. The room and the script must outlast it.
+  CommandQueue(const room::Room& room, std::span<const recording::ScriptStep> script);
+
+  /// Adds all of the commands; or none, and gives the first refusal, whose index is among those given.
+  std::optional<room::Answer> add(std::span<const room::Command> commands);
+  /// Adds a player's leaving, past any limit, unless it is to leave already.
+  void add_leave(const std::string& player);
+  /// Only just before the tick, since the room refuses the input of a player who is leaving.
+  void add_input(room::Input input) { commands_.emplace_back(std::move(input)); }
+
+  std::span<const room::Command> commands() const { return commands_; }
+  bool script_is_over() const { return script_.empty(); }
+
+  /// After the tick: gives the commands that it took, which last until the next call, and starts afresh.
+  std::span<const room::Command> turn_over();
+
+ private:
+  void add_script_steps();
+
+  const room::Room& room_;
+  std::span<const recording::ScriptStep> script_;  // What is still to come.
+  std::vector<room::Command> commands_, taken_;
+};
+
+}  // namespace arbiter::host

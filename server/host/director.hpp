@@ -1,0 +1,85 @@
+#pragma once
+
+#include <set>
+
+#include "host/batch.hpp"
+#include "host/command_queue.hpp"
+#include "host/pose_history.hpp"
+#include "host/stage.hpp"
+#include "room/mirror.hpp"
+
+namespace arbiter::host {
+
+/// A match's side of its controllers and its rules: it tells them what happened, and carries out their
+/// batches.
+class Director final : public Game {
+ public:
+  /// The rules may be null.
+  Director(Stage& stage, const room::Room& room, CommandQueue& queue, std::unique_ptr<Rules> rules);
+
+  void request(Asker asker, const Batch& batch);
+  void after_tick(std::span<const room::Command> commands, const room::Frame& frame);
+  /// Tells a controller that has just connected who is there.
+  void greet(Session& controller);
+  /// Tells the controllers of what happened between ticks.
+  void notify(const Notice& notice);
+  /// Answers whatever was waiting for a tick that will not come.
+  void give_up();
+
+  const std::string& room() const override { return stage_.name(); }
+  uint32_t tick() const override { return room_.current_tick(); }
+  std::optional<physics::BodyState> body(std::string_view name) const override;
+  std::string value(const std::string& key) const override;
+  Reply apply(std::vector<Step> steps) override;
+  Reply apply_json(std::string_view json) override;
+
+ private:
+  /// A batch that has been checked, with what its steps come to.
+  struct Plan {
+    std::vector<room::Command> commands;
+    std::vector<uint32_t> places;  // Of each command.
+    bool changes = false, asks = false;
+    std::optional<bool> pause;
+    uint32_t ticks = 0;  // To step.
+    std::vector<Result> results;
+  };
+  /// A reply that waits for its tick.
+  struct Pending {
+    Asker asker;
+    uint32_t applies_at = 0, reply_at = 0;
+    uint32_t first_command = 0;  // Among those of its tick.
+    std::vector<uint32_t> places;
+    std::vector<Result> results;
+  };
+
+  // director_batches.cpp
+  /// Gives the reply, unless that is to go to the asker after a tick.
+  std::optional<Reply> carry_out(const Batch& batch, std::optional<Asker> asker);
+  /// These three throw Refusal.
+  Plan plan(const Batch& batch);
+  void plan_step(const Step& step, uint32_t place, Plan& plan);
+  Result cast_as_seen(const RaycastAsSeen& ray, uint32_t place);
+  void act(const Step& step, uint32_t ticks_to_run);
+  void finish_pending(const room::Frame& frame);
+  Result result_of(const room::Answer& answer) const;
+  bool is_player(const std::string& name) const;
+
+  // director.cpp
+  std::vector<Notice> notices_of(std::span<const room::Command> commands, const room::Frame& frame) const;
+  std::vector<Notice> players_present() const;
+  void tell_controllers(std::span<const Notice> notices);
+  void tell_rules(FunctionRef<void(Rules&)> tell);
+  void tell_rules_of_players(Rules& rules, std::span<const Notice> notices);
+  std::string name_of(room::BodyNumber id) const;
+
+  Stage& stage_;
+  const room::Room& room_;
+  CommandQueue& queue_;
+  std::unique_ptr<Rules> rules_;
+  room::Mirror mirror_;
+  std::optional<PoseHistory> history_;
+  std::vector<Pending> pending_;  // Each has a command in the queue, or is the one that steps.
+  std::set<std::string> other_rooms_;
+};
+
+}  // namespace arbiter::host

@@ -1,0 +1,235 @@
+// What controllers and rules do. A batch is first planned, which may refuse it and changes nothing.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "host/director.hpp"
+#include "room/limits.hpp"
+#include "room/names.hpp"
+#include "room/overloaded.hpp"
+#include "scene/scene.hpp"
+#include "scene/text.hpp"
+
+namespace arbiter::host {
+namespace {
+
+constexpr uint32_t kMaxAdvanceTicks = 100'000;
+constexpr size_t kMaxMessageBytes = 16 << 10;
+constexpr size_t kMaxReasonBytes = 256;
+
+struct Refusal : std::runtime_error {
+  Refusal(uint32_t place, std::string_view cause)
+      : std::runtime_error(fmt::format("step {}: {}", place, cause)) {}
+};
+
+bool is_query(const room::Command& command) {
+  return std::holds_alternative<room::Raycast>(command) || std::holds_alternative<room::Shapecast>(command) ||
+         std::holds_alternative<room::Overlap>(command);
+}
+
+}  // namespace
+
+void Director::request(Asker asker, const Batch& batch) {
+  const std::optional<Reply> reply = carry_out(batch, asker);
+  if (!reply) return;
+  if (!reply->error.empty()) return stage_.refuse(asker, reply->error);
+  stage_.reply(asker, reply->tick, results_json(reply->results));
+}
+
+Reply Director::apply(std::vector<Step> steps) {
+  Batch batch{.places = std::vector<uint32_t>(steps.size())};
+  std::iota(batch.places.begin(), batch.places.end(), 0);
+  batch.steps = std::move(steps);
+  return *carry_out(batch, {});
+}
+
+Reply Director::apply_json(std::string_view json) {
+  try {
+    const scene::JsonDocument document(std::string(json), "batch");
+    return *carry_out(read_batch(steps_in(document.root()), room_.world().settings()), {});
+  } catch (const scene::Error& error) {
+    return {tick(), error.what()};
+  }
+}
+
+std::optional<Reply> Director::carry_out(const Batch& batch, std::optional<Asker> asker) try {
+  Plan planned = plan(batch);
+  const bool running = !stage_.clock().paused();
+  // Commands that are on their way get their tick before the room stands still.
+  const bool last_tick_first = running && planned.pause == true && (planned.changes || !pending_.empty());
+  if (last_tick_first) planned.ticks = std::max(planned.ticks, 1U);
+
+  const bool will_tick = planned.ticks > 0 || !planned.pause.value_or(!running);
+  const bool queued = planned.changes || (planned.asks && planned.ticks > 0 && asker);
+  const bool waits = asker && will_tick && (queued || planned.ticks > 0);
+  if (queued && planned.asks && !waits) {
+    const auto query = std::ranges::find_if(planned.commands, is_query) - planned.commands.begin();
+    throw Refusal(planned.places[query],
+                  asker ? "in a paused room, a query among commands needs a \"step\" after it"
+                        : "rules must keep queries and commands in separate batches");
+  }
+
+  const auto first_command = static_cast<uint32_t>(queue_.commands().size());
+  if (queued) {
+    if (const auto refusal = queue_.add(planned.commands))
+      throw Refusal(planned.places[refusal->command], refusal->error);
+  }
+  for (size_t i = 0; i < planned.commands.size() && !waits; ++i) {
+    if (queued) {
+      planned.results[planned.places[i]].type = Result::Type::queued;
+      continue;
+    }
+    const room::Answer answer = room_.ask(planned.commands[i]);
+    if (answer.kind == room::Answer::Kind::refused) throw Refusal(planned.places[i], answer.error);
+    planned.results[planned.places[i]] = result_of(answer);
+  }
+
+  const uint32_t ticks_to_show = std::max(planned.ticks, queued ? 1U : 0U);
+  for (const Step& step : batch.steps) act(step, will_tick ? ticks_to_show : 0);
+  if (planned.pause) stage_.set_paused(*planned.pause);
+  if (planned.ticks > 0) stage_.step(planned.ticks);
+  if (!waits) return Reply{.tick = tick() + ticks_to_show, .results = std::move(planned.results)};
+  pending_.push_back({*asker, tick() + 1, tick() + ticks_to_show, first_command, std::move(planned.places),
+                      std::move(planned.results)});
+  return {};
+} catch (const Refusal& refusal) {
+  return Reply{tick(), refusal.what()};
+}
+
+Director::Plan Director::plan(const Batch& batch) {
+  Plan planned;
+  planned.results.resize(batch.places.empty() ? 0 : batch.places.back() + 1);
+  for (size_t i = 0; i < batch.steps.size(); ++i) {
+    if (planned.ticks > 0) throw Refusal(batch.places[i - 1], "\"step\" must be the last of its batch");
+    plan_step(batch.steps[i], batch.places[i], planned);
+  }
+  return planned;
+}
+
+void Director::plan_step(const Step& step, uint32_t place, Plan& planned) {
+  const auto require = [&](bool holds, std::string_view otherwise) {
+    if (!holds) throw Refusal(place, otherwise);
+  };
+  const auto command = [&](const room::Command& given) {
+    (is_query(given) ? planned.asks : planned.changes) = true;
+    planned.commands.push_back(given);
+    planned.places.push_back(place);
+  };
+  const auto require_player = [&](const std::string& name) {
+    const auto joins = [&](const room::Command& earlier) {
+      const auto* join = std::get_if<room::Join>(&earlier);
+      return join && join->player == name;
+    };
+    if (is_player(name) || std::ranges::any_of(planned.commands, joins)) return;
+    throw Refusal(place, "there is no player " + scene::in_quotes(name));
+  };
+
+  const auto move = [&](const Move& given) {
+    require_player(given.player);
+    command(room::Set{
+        .body = given.player, .position = given.position, .velocity = Vec3{}, .angular_velocity = Vec3{}});
+  };
+  const auto message = [&](const Message& given) {
+    if (!given.player.empty()) require_player(given.player);
+    require(given.text.size() <= kMaxMessageBytes,
+            fmt::format("the text is over {} bytes", kMaxMessageBytes));
+  };
+  const auto advance = [&](const Advance& given) {
+    require(given.ticks >= 1 && given.ticks <= kMaxAdvanceTicks,
+            fmt::format("\"step\" takes from 1 to {} ticks", kMaxAdvanceTicks));
+    planned.ticks = given.ticks;
+  };
+  std::visit(Overloaded{command, move, message, advance,
+                        [&](const RaycastAsSeen& ray) { planned.results[place] = cast_as_seen(ray, place); },
+                        [&](const Kick& kick) { command(room::Leave{kick.player}); },
+                        [&](const Pause& pause) { planned.pause = pause.paused; }, [](const KeepOpen&) {},
+                        [](const Close&) {}},
+             step);
+}
+
+bool Director::is_player(const std::string& name) const {
+  const room::Mirror::Body* body = mirror_.find(room_.find(name).serial);
+  return (body && body->info->player && body->info->description.name == name) ||
+         stage_.audience().player(name);
+}
+
+Result Director::cast_as_seen(const RaycastAsSeen& ray, uint32_t place) {
+  const room::Raycast& cast = ray.raycast;
+  if (const room::Problem problem = room::check(cast); !problem.empty()) throw Refusal(place, problem);
+  if (!is_player(ray.player)) throw Refusal(place, "there is no player " + scene::in_quotes(ray.player));
+  const physics::BodyId ignored = room_.find(cast.ignore);
+  if (!cast.ignore.empty() && !ignored)
+    throw Refusal(place, "there is no body " + scene::in_quotes(cast.ignore));
+
+  const Session* session = stage_.audience().player(ray.player);
+  const bool says = session && session->inputs.seen().tick != 0;
+  const physics::BodyId shooter = room_.find(ray.player);
+  const auto is_other = [&](physics::BodyId id) { return id != shooter; };
+  const auto hit = history_->raycast(room_.world(), says ? session->inputs.seen() : Moment{tick(), 0},
+                                     cast.ray, {.mask = cast.mask, .ignore = ignored, .accept = is_other},
+                                     [&](room::BodyNumber id) { return room_.find(room::unnamed(id)); });
+  if (!hit) return {Result::Type::miss};
+  return {Result::Type::hit, hit->body.serial, {name_of(hit->body.serial)},
+          hit->distance,     hit->point,       hit->normal};
+}
+
+void Director::act(const Step& step, uint32_t ticks_to_run) {
+  if (const auto* message = std::get_if<Message>(&step)) {
+    for (Session& session : stage_.audience().sessions()) {
+      const bool addressed = message->player.empty() || message->player == session.name;
+      if (addressed && session.link)
+        write_note(tick() + std::min(ticks_to_run, 1U), message->text, session.out);
+    }
+  } else if (const auto* kick = std::get_if<Kick>(&step)) {
+    Session* const player = stage_.audience().player(kick->player);
+    if (player) player->kick_reason = scene::printable(kick->reason, kMaxReasonBytes);
+  } else if (const auto* keep = std::get_if<KeepOpen>(&step)) {
+    stage_.keep_open(keep->keep);
+  } else if (const auto* close = std::get_if<Close>(&step)) {
+    stage_.end_after(ticks_to_run, close->reason.empty() ? "the match is over"
+                                                         : scene::printable(close->reason, kMaxReasonBytes));
+  }
+}
+
+void Director::finish_pending(const room::Frame& frame) {
+  for (Pending& pending : pending_) {
+    if (pending.applies_at != frame.tick) continue;
+    auto answer = std::ranges::lower_bound(frame.answers, pending.first_command, {}, &room::Answer::command);
+    for (; answer != frame.answers.end() && answer->command - pending.first_command < pending.places.size();
+         ++answer) {
+      Result& result = pending.results[pending.places[answer->command - pending.first_command]];
+      if (result.type == Result::Type::done) result = result_of(*answer);  // The first of a spawn's copies.
+    }
+  }
+  std::erase_if(pending_, [&](const Pending& pending) {
+    if (pending.reply_at == frame.tick)
+      stage_.reply(pending.asker, frame.tick, results_json(pending.results));
+    return pending.reply_at == frame.tick;
+  });
+}
+
+void Director::give_up() {
+  for (const Pending& pending : std::exchange(pending_, {})) {
+    if (pending.applies_at > tick()) {
+      stage_.refuse(pending.asker, "the room is closing");
+    } else {
+      stage_.reply(pending.asker, tick(), results_json(pending.results));
+    }
+  }
+}
+
+Result Director::result_of(const room::Answer& answer) const {
+  using enum Result::Type;
+  constexpr std::array kTypes{done, spawned, hit, miss, overlap};  // By Answer::Kind.
+  Result result{.type = kTypes[static_cast<size_t>(answer.kind)],
+                .distance = answer.distance,
+                .point = answer.point,
+                .normal = answer.normal};
+  if (result.type == spawned || result.type == hit) result.id = answer.bodies[0];
+  for (const room::BodyNumber id : answer.bodies) result.bodies.push_back(name_of(id));
+  return result;
+}
+
+}  // namespace arbiter::host

@@ -1,0 +1,92 @@
+#include "host/host.hpp"
+
+#include <fmt/format.h>
+
+#include "host/match.hpp"
+#include "host/screening.hpp"
+#include "host/visitor.hpp"
+#include "recording/resume.hpp"
+#include "room/overloaded.hpp"
+
+namespace arbiter::host {
+namespace {
+
+constexpr const char* kInterestRadius = "interest_radius_m";
+constexpr const char* kInterestMargin = "interest_margin_m";
+
+recording::Setup setup_of(scene::Scene scene) {
+  recording::Setup setup{.room = std::move(scene.room)};
+  for (scene::Step& step : scene.script) setup.script.push_back({step.tick, std::move(step.command)});
+  if (std::isfinite(scene.interest.radius_m)) {
+    setup.settings = {{kInterestRadius, scene.interest.radius_m}, {kInterestMargin, scene.interest.margin_m}};
+  }
+  return setup;
+}
+
+void furnish(Venue& venue, recording::Setup setup) {
+  const auto setting = [&](const char* key, float otherwise) {
+    const auto found = setup.settings.find(key);
+    return found == setup.settings.end() ? otherwise : static_cast<float>(found->second);
+  };
+  venue.replication = {.tick_rate = setup.room.world.tick_rate,
+                       .interest_radius_m = setting(kInterestRadius, kInfinity),
+                       .interest_margin_m = setting(kInterestMargin, 0),
+                       .steps_per_metre = venue.settings.steps_per_metre,
+                       .max_backlog_bytes = venue.settings.limits.max_backlog_bytes};
+  venue.setup = std::move(setup);
+}
+
+std::unique_ptr<Stage> new_match(Venue& venue, const Door& door) {
+  physics::Executor& executor = door.room.empty() ? *venue.settings.executor : physics::serial_executor();
+  return std::make_unique<Match>(venue, door,
+                                 Match::Start{std::make_unique<room::Room>(venue.setup.room, executor)});
+}
+
+std::unique_ptr<Stage> resumed_match(Venue& venue, const Door& door) {
+  recording::Resumed resumed = recording::resume(venue.settings.record, *venue.settings.executor);
+  furnish(venue, std::move(resumed.setup));
+  const std::string file = resumed.recorder->path().string();
+  if (resumed.torn_bytes > 0) {
+    log(Level::warning, fmt::format("{}: cut off a torn tail of {} bytes", file, resumed.torn_bytes));
+  }
+  log(Level::info, fmt::format("resumed {} at tick {}; {} players can come back", file,
+                               resumed.room->current_tick(), resumed.sessions.size()));
+  return std::make_unique<Match>(
+      venue, door,
+      Match::Start{std::move(resumed.room), std::move(resumed.recorder), std::move(resumed.sessions)});
+}
+
+}  // namespace
+
+Host::Host(Settings settings, Source source, Scheduler& scheduler, std::function<void()> on_finished)
+    : lobby_(std::make_shared<Lobby>(std::move(settings), scheduler, std::move(on_finished))) {
+  Venue& venue = lobby_->venue();
+  const Door main;
+  Lobby::MakeStage make_room = [&venue](const Door& door) { return new_match(venue, door); };
+
+  const auto from_scene = [&](scene::Scene& scene) {
+    furnish(venue, setup_of(std::move(scene)));
+    return make_room(main);
+  };
+  const auto from_recording = [&](const Play& play) {
+    const auto file = std::make_shared<const recording::Recording>(play.file);
+    furnish(venue, file->setup());
+    make_room = [&venue, file](const Door& door) {
+      return std::make_unique<Screening>(venue, door, file, std::make_unique<recording::Playback>(*file));
+    };
+    return make_room(main);
+  };
+  std::unique_ptr<Stage> main_room = std::visit(
+      Overloaded{from_scene, from_recording, [&](Resume) { return resumed_match(venue, main); }}, source);
+  lobby_->start(main, std::move(main_room), std::move(make_room));
+}
+
+std::unique_ptr<Receiver> Host::accept(std::weak_ptr<Link> link) {
+  return std::make_unique<Visitor>(lobby_, std::move(link), lobby_->new_connection());
+}
+
+void Host::stop() { lobby_->stop(); }
+
+Totals Host::totals() const { return lobby_->totals(); }
+
+}  // namespace arbiter::host

@@ -1,0 +1,74 @@
+#pragma once
+// What a room is told. Whatever came from a client has been checked.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "host/input_buffer.hpp"
+#include "host/link.hpp"
+#include "host/secrets.hpp"
+#include "schema/framing.hpp"
+
+namespace arbiter::host {
+
+/// From 1, and never given twice.
+using ConnectionId = uint64_t;
+
+struct Hello {
+  std::shared_ptr<Link> link;
+  wire::Role role{};
+  std::string name, room;
+  Digest controller_secret{};
+  std::string resume_token;
+  uint32_t last_snapshot = 0;
+  bool packed = false;
+  bool geometry = true;
+  float snapshot_rate = 0;
+  uint32_t byte_budget = 0;
+};
+
+struct Hangup {
+  bool for_good = false;  // Otherwise the client may resume.
+};
+
+struct Ack {
+  uint32_t snapshot = 0;
+};
+
+struct View {
+  std::optional<Vec3> center;
+  float radius_m = 0;
+};
+
+struct Ping {
+  uint64_t time_us = 0;
+};
+
+struct Request {
+  uint32_t id = 0;
+  std::string steps;
+};
+
+/// To the main room, about another.
+struct RoomNews {
+  std::string room;
+  bool open = false;
+};
+
+/// The server is stopping.
+struct Shutdown {};
+
+struct Letter {
+  using Content = std::variant<std::unique_ptr<Hello>, Hangup, Ack, StampedInput, View, Ping, Request,
+                               RoomNews, Shutdown>;
+
+  ConnectionId from = 0;
+  Content content;
+};
+
+/// Throws wire::ProtocolError for what the verifier lets through, but the protocol does not.
+Letter::Content read_letter(const wire::ToServer& message);
+
+}  // namespace arbiter::host

@@ -1,0 +1,146 @@
+#include "host/lobby.hpp"
+
+#include <fmt/format.h>
+
+#include <system_error>
+
+#include "host/stage.hpp"
+
+namespace arbiter::host {
+
+using wire::ProtocolError;
+using wire::Reason;
+
+Lobby::Lobby(Settings settings, Scheduler& scheduler, std::function<void()> on_finished)
+    : venue_{.settings = std::move(settings)},
+      scheduler_(scheduler),
+      on_finished_(std::move(on_finished)),
+      controller_secret_(digest_of(venue_.settings.controller_secret)) {}
+
+void Lobby::start(const Door& main_door, std::unique_ptr<Stage> main_room, MakeStage make_room) {
+  const std::lock_guard lock(mutex_);
+  make_room_ = std::move(make_room);
+  open(main_door, std::move(main_room));
+}
+
+void Lobby::authorize(const Hello& hello) const {
+  const Settings& settings = venue_.settings;
+  if (hello.role != wire::Role::controller) {
+    if (venue_.connections < settings.limits.max_connections) return;
+    throw ProtocolError(Reason::full, fmt::format("the server is at its limit of {} connections",
+                                                  settings.limits.max_connections));
+  }
+  if (settings.controller_secret.empty()) {
+    throw ProtocolError(Reason::unauthorized,
+                        "the server has no controller secret, so it admits no controller");
+  }
+  if (!same_digest(hello.controller_secret, controller_secret_)) {
+    throw ProtocolError(Reason::unauthorized, "the controller secret is wrong");
+  }
+}
+
+std::shared_ptr<Mailbox> Lobby::enter(ConnectionId connection, std::unique_ptr<Hello> hello, Time now) {
+  authorize(*hello);
+  const std::string room = hello->room;
+  Letter letter{connection, std::move(hello)};
+
+  std::unique_lock lock(mutex_);
+  if (const auto found = rooms_.find(room); found != rooms_.end() && !stopping_) {
+    if (found->second->post(letter)) return found->second;
+    forget({room, found->second});  // It closed just now.
+  }
+  if (stopping_ || room.empty()) throw ProtocolError(Reason::finished, "the server is stopping");
+  if (jobs_ >= venue_.settings.limits.max_rooms) {
+    throw ProtocolError(Reason::full, fmt::format("the server is at its limit of {} rooms",
+                                                  venue_.settings.limits.max_rooms));
+  }
+
+  const Door door{room};
+  door.mailbox->post(letter);  // First, or the room might find itself empty, and close.
+  try {
+    open(door, nullptr);
+  } catch (const std::system_error& error) {
+    throw ProtocolError(Reason::full, fmt::format("the server cannot start another room: {}", error.what()));
+  }
+  tell_main_room({room, /*open=*/true});
+  lock.unlock();
+  venue_.comings.write(now, "opened " + room_label(room));
+  return door.mailbox;
+}
+
+void Lobby::open(const Door& door, std::unique_ptr<Stage> stage) {
+  // Nobody else can post until the lock is let go, so the alarm is set before it can be needed.
+  door.mailbox->set_alarm(scheduler_.start(
+      [self = shared_from_this(), door, held = std::make_shared<std::unique_ptr<Stage>>(std::move(stage))](
+          Clock clock) { return self->run(door, *held, clock); }));
+  rooms_.emplace(door.room, door.mailbox);
+  ++jobs_;
+}
+
+std::optional<Time> Lobby::run(const Door& door, std::unique_ptr<Stage>& stage, Clock clock) {
+  bool failed = false;
+  try {
+    if (!stage) stage = make_room_(door);
+    if (const std::optional<Time> next = stage->run(clock)) return next;
+  } catch (const std::exception& error) {
+    log(Level::error, fmt::format("{} has failed: {}", room_label(door.room), error.what()));
+    if (stage) stage->abandon();
+    failed = true;
+  }
+
+  for (const Letter& letter : door.mailbox->close()) {
+    const auto* hello = std::get_if<std::unique_ptr<Hello>>(&letter.content);
+    if (hello) turn_away(*(*hello)->link, Reason::finished, "the room has closed");
+  }
+  Totals totals = stage ? stage->totals() : Totals{};
+  totals.failed = failed && door.room.empty();
+  stage.reset();
+  if (!door.room.empty()) venue_.comings.write(clock(), "closed " + room_label(door.room));
+  retire(door, totals);
+  return {};
+}
+
+void Lobby::retire(const Door& door, const Totals& totals) {
+  {
+    const std::lock_guard lock(mutex_);
+    forget(door);
+    --jobs_;
+    ++totals_.rooms;
+    totals_.ticks += totals.ticks;
+    totals_.late_ticks += totals.late_ticks;
+    totals_.busy += totals.busy;
+    totals_.longest_tick = std::max(totals_.longest_tick, totals.longest_tick);
+    totals_.failed |= totals.failed;
+  }
+  if (!door.room.empty()) return;
+  stop();
+  if (on_finished_) on_finished_();
+}
+
+void Lobby::forget(const Door& door) {
+  const auto found = rooms_.find(door.room);
+  if (found == rooms_.end() || found->second != door.mailbox) return;
+  rooms_.erase(found);
+  tell_main_room({door.room, /*open=*/false});
+}
+
+void Lobby::tell_main_room(RoomNews news) {
+  Letter letter{.content = std::move(news)};
+  if (const auto main = rooms_.find(""); main != rooms_.end()) main->second->post(letter);
+}
+
+void Lobby::stop() {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(stopping_, true)) return;
+  for (const auto& [name, mailbox] : rooms_) {
+    Letter letter{.content = Shutdown{}};
+    mailbox->post(letter);
+  }
+}
+
+Totals Lobby::totals() const {
+  const std::lock_guard lock(mutex_);
+  return totals_;
+}
+
+}  // namespace arbiter::host

@@ -1,0 +1,33 @@
+#pragma once
+// The log is spdlog's default logger.
+
+#include <mutex>
+#include <string_view>
+
+#include "host/link.hpp"
+
+namespace arbiter::host {
+
+enum class Level : uint8_t { info, warning, error };
+
+void log(Level level, std::string_view line);
+
+/// One kind of line, of which clients or load could otherwise cause any number. For any thread.
+class ThrottledLog {
+ public:
+  ThrottledLog(Level level, uint32_t lines, Time period) : level_(level), lines_(lines), period_(period) {}
+
+  void write(Time now, std::string_view line);
+
+ private:
+  const Level level_;
+  const uint32_t lines_;
+  const Time period_;
+
+  std::mutex mutex_;
+  Time period_end_ = Time::min();
+  uint32_t written_ = 0;
+  uint64_t left_out_ = 0;
+};
+
+}  // namespace arbiter::host

@@ -1,0 +1,158 @@
+#include "host/match.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/director.hpp"
+
+namespace arbiter::host {
+
+using wire::Reason;
+using wire::Role;
+
+Match::Match(Venue& venue, Door door, Start start)
+    : Stage(venue, std::move(door), start.room->whole()),
+      room_(std::move(start.room)),
+      recorder_(std::move(start.recorder)),
+      queue_(*room_, venue.setup.script) {
+  for (const auto& [player, token] : start.players) {
+    Session& session = audience().add(Role::player, player, token);
+    session.seated = true;
+    session.body = room_->find(player).serial;
+  }
+  const Settings& settings = venue.settings;
+  if (!settings.controller_secret.empty() || settings.make_rules) {
+    director_ = std::make_unique<Director>(*this, *room_, queue_,
+                                           settings.make_rules ? settings.make_rules() : nullptr);
+  }
+  if (!recorder_ && !settings.record.empty()) start_recording();
+}
+
+Match::~Match() {
+  if (!recorder_) return;
+  recorder_->finish();
+  recorder_->wait();
+  check_recording();
+}
+
+void Match::start_recording() {
+  std::filesystem::path path = venue().settings.record;
+  // The other rooms' files lie beside the main room's, and the recorder names them.
+  const bool folder = !path.has_filename() || std::filesystem::is_directory(path);
+  if (!name().empty() && !folder) path = std::filesystem::absolute(path).remove_filename();
+  recording::Setup setup = venue().setup;
+  setup.room_name = name();
+  try {
+    recorder_ = std::make_unique<recording::Recorder>(path, setup, *room_);
+    log(Level::info, fmt::format("recording {} to {}", room_label(name()), recorder_->path().string()));
+  } catch (const std::exception& error) {
+    if (name().empty()) throw;
+    log(Level::error, fmt::format("{} is not being recorded: {}", room_label(name()), error.what()));
+  }
+}
+
+void Match::check_recording() {
+  const std::string failure = recorder_->failure();
+  if (failure.empty()) return;
+  log(Level::error,
+      fmt::format("recording has stopped, and {} goes on without it: {}", room_label(name()), failure));
+  recorder_.reset();
+}
+
+void Match::commit() {
+  if (recorder_ && !recorder_->commit()) check_recording();
+}
+
+void Match::tick() {
+  gather_input();
+  const room::Frame& frame = room_->tick(queue_.commands());
+  if (recorder_) {
+    recorder_->record(queue_.commands(), frame);
+    check_recording();
+  }
+  const std::span<const room::Command> commands = queue_.turn_over();
+  audience().advance(frame);
+  follow_players(frame);
+  if (director_) director_->after_tick(commands, frame);
+}
+
+void Match::gather_input() {
+  const uint32_t tick = room_->current_tick() + 1;
+  for (Session& player : audience().sessions()) {
+    if (!player.seated) continue;
+    room::PlayerInput input = player.inputs.take(tick);
+    // Its buttons stay as they are, or coming back would press them again.
+    if (!player.link) input.move = {};
+    if (std::exchange(player.held, input) != input) queue_.add_input({player.name, input});
+  }
+}
+
+void Match::follow_players(const room::Frame& frame) {
+  for (Session& player : audience().sessions()) {
+    if (!player.seated) continue;
+    if (player.body == 0) audience().give_body(player, room_->find(player.name).serial);
+    if (player.body == 0 || std::ranges::binary_search(frame.removed, player.body)) {
+      player.seated = false;
+      dismiss(player, Reason::kicked,
+              player.kick_reason.empty() ? "removed from the game" : player.kick_reason);
+    } else if (player.link && !player.welcomed) {
+      welcome(player);
+    }
+  }
+}
+
+Stage::Pace Match::pace() const {
+  if (name().empty() || !queue_.commands().empty() || !room_->at_rest()) return Pace::awake;
+  const std::list<Session>& sessions = audience().sessions();
+  if (sessions.empty() && queue_.script_is_over()) return Pace::still;
+  const auto needs_ticks = [](const Session& session) { return !session.inputs.empty(); };
+  return std::ranges::any_of(sessions, needs_ticks) ? Pace::awake : Pace::dozing;
+}
+
+void Match::request(const Session& from, Asker asker, std::span<const scene::Json> steps) {
+  if (from.role != Role::controller) return refuse(asker, "only a controller may send this request");
+  director_->request(asker, read_batch(steps, room_->world().settings()));
+}
+
+void Match::seat(Session& player) {
+  const room::Command join = room::Join{player.name};
+  if (const auto refusal = queue_.add({&join, 1})) {
+    throw wire::ProtocolError(has_body(player.name) ? Reason::name_taken : Reason::full, refusal->error);
+  }
+  player.seated = true;
+  player.held.emplace();
+  if (recorder_) recorder_->record_session(player.name, player.token_digest);
+}
+
+void Match::on_connected(Session& session, bool resumed) {
+  if (!director_) return;
+  if (session.role == Role::controller) director_->greet(session);
+  if (session.role == Role::player && resumed) director_->notify({wire::Change::resumed, session.name});
+}
+
+void Match::on_parted(Session& session) {
+  if (session.seated && session.over) {
+    session.seated = false;
+    queue_.add_leave(session.name);
+  } else if (session.seated && director_) {
+    director_->notify({wire::Change::dropped, session.name});
+  }
+
+  // Nobody would ever step it again.
+  const auto controls = [](const Session& other) { return other.link && other.role == Role::controller; };
+  const bool last_controller =
+      session.role == Role::controller && std::ranges::none_of(audience().sessions(), controls);
+  if (last_controller && clock().paused() && !venue().settings.paused) set_paused(false);
+}
+
+void Match::on_room_news(const RoomNews& news) {
+  if (director_)
+    director_->notify({news.open ? wire::Change::room_opened : wire::Change::room_closed, news.room});
+}
+
+void Match::on_ending() {
+  if (director_) director_->give_up();
+}
+
+}  // namespace arbiter::host

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "host/command_queue.hpp"
+#include "host/stage.hpp"
+#include "recording/recorder.hpp"
+
+namespace arbiter::host {
+
+class Director;
+
+/// A live room: it turns what its clients send into each tick's commands, and records them.
+class Match final : public Stage {
+ public:
+  struct Start {
+    std::unique_ptr<room::Room> room;
+    // When a recording is resumed:
+    std::unique_ptr<recording::Recorder> recorder;
+    std::map<std::string, Digest> players;
+  };
+
+  Match(Venue& venue, Door door, Start start);
+  /// Waits for the recording to reach the disk.
+  ~Match() override;
+
+ private:
+  void tick() override;
+  Pace pace() const override;
+  void request(const Session& from, Asker asker, std::span<const scene::Json> steps) override;
+  const physics::World* world() const override { return &room_->world(); }
+  bool has_body(std::string_view name) const override { return static_cast<bool>(room_->find(name)); }
+  void seat(Session& player) override;
+  void on_connected(Session& session, bool resumed) override;
+  void on_parted(Session& session) override;
+  void on_room_news(const RoomNews& news) override;
+  void on_ending() override;
+  void commit() override;
+
+  void start_recording();
+  void check_recording();
+  void gather_input();
+  void follow_players(const room::Frame& frame);
+
+  std::unique_ptr<room::Room> room_;
+  std::unique_ptr<recording::Recorder> recorder_;
+  CommandQueue queue_;
+  std::unique_ptr<Director> director_;  // Only if there can be controllers, or there are rules.
+};
+
+}  // namespace arbiter::host

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "host/stage.hpp"
+#include "recording/playback.hpp"
+
+namespace arbiter::host {
+
+/// A room that shows a recording. Any of its clients may pause it, change its speed, and seek.
+class Screening final : public Stage {
+ public:
+  Screening(Venue& venue, Door door, std::shared_ptr<const recording::Recording> file,
+            std::unique_ptr<recording::Playback> playback);
+
+ private:
+  void tick() override;
+  Pace pace() const override;
+  void request(const Session& from, Asker asker, std::span<const scene::Json> steps) override;
+  void describe(Status& status) const override;
+
+  void seek(uint32_t tick);
+  bool at_end() const { return playback_->tick() >= file_->last_stored_tick(); }
+
+  std::shared_ptr<const recording::Recording> file_;
+  std::unique_ptr<recording::Playback> playback_;
+};
+
+}  // namespace arbiter::host

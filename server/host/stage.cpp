@@ -1,0 +1,190 @@
+// A room's time: when it ticks, sleeps and ends.
+
+#include "host/stage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace arbiter::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Time kStatusInterval = 1s;
+/// A room at rest still sends ten snapshots a second, if a client wants that many.
+constexpr Time kLeastDoze = 100ms;
+/// While no ticks come, how often a client that a byte budget holds back is sent some more.
+constexpr Time kRetryInterval = 50ms;
+/// How long an ending room waits for clients to take its last tick.
+constexpr Time kLastSnapshotTime = 500ms;
+
+float in_ms(Time time) { return std::chrono::duration<float, std::milli>(time).count(); }
+
+}  // namespace
+
+Stage::Stage(Venue& venue, Door door, const room::Frame& whole)
+    : venue_(venue),
+      door_(std::move(door)),
+      audience_(venue, door_.room, whole),
+      clock_(venue.replication.tick_rate, venue.settings.paused) {
+  if (door_.room.empty() && venue.settings.ticks) end_after(*venue.settings.ticks, "the match is over");
+}
+
+std::optional<Time> Stage::run(Clock clock) {
+  now_ = clock();
+  const auto tick_is_due = [&] { return !closing_time_ && clock_.next_due() <= now_; };
+  if (pace_ == Pace::still) clock_.restart(now_);
+  const bool dozed = pace_ == Pace::dozing;
+  while (dozed && tick_is_due() && !clock_.stepping()) run_tick();
+
+  door_.mailbox->take(letters_);
+  for (Letter& letter : letters_) read(letter);
+  letters_.clear();
+  expire_sessions();
+  begin_ending_if_due();
+
+  const bool ticks = tick_is_due();
+  if (ticks) run_tick();
+  const bool no_tick_coming = closing_time_ || clock_.next_due() == Time::max();
+  publish(no_tick_coming ? Cadence::at_once : dozed ? Cadence::overdue : Cadence::regular);
+  if (ticks) account(clock());
+
+  if (close_if_over()) return {};
+  return plan_next_run();
+}
+
+void Stage::run_tick() {
+  const bool stepped = clock_.stepping();
+  clock_.begin_tick(now_);
+  tick();
+  ++totals_.ticks;
+  if (stepped && !clock_.stepping()) announce_status();
+  begin_ending_if_due();
+  answer_waiting_requests();
+}
+
+void Stage::publish(Cadence cadence) {
+  if (now_ >= second_end_) {
+    last_second_ = std::exchange(this_second_, {});
+    second_end_ = now_ + kStatusInterval;
+  }
+  const bool with_status = now_ >= status_due_;
+  if (with_status) status_due_ = now_ + kStatusInterval;
+  Bytes news;
+  if (with_status) write_status(status(), news);
+
+  for (Session& session : audience_.sessions()) {
+    if (session.welcomed) session.out.insert(session.out.end(), news.begin(), news.end());
+    if (!audience_.compose(session, cadence, now_)) {
+      drop(session, wire::Reason::too_slow, "the client fell too far behind in reading");
+    }
+  }
+  if (!audience_.has_mail()) return;
+  commit();
+  audience_.release();
+}
+
+Status Stage::status() const {
+  const auto timed_ticks = static_cast<float>(std::max<uint64_t>(last_second_.ticks, 1));
+  Status status{.tick = audience_.tick(),
+                .paused = clock_.paused(),
+                .speed = clock_.speed(),
+                .mean_tick_ms = in_ms(last_second_.busy) / timed_ticks,
+                .max_tick_ms = in_ms(last_second_.longest_tick),
+                .late_ticks = static_cast<uint32_t>(totals_.late_ticks)};
+  describe(status);
+  return status;
+}
+
+void Stage::account(Time finished) {
+  const Time took = finished - now_;
+  ++this_second_.ticks;
+  for (Totals* totals : {&totals_, &this_second_}) {
+    totals->busy += took;
+    totals->longest_tick = std::max(totals->longest_tick, took);
+  }
+  if (!clock_.is_late(finished)) return;
+  ++totals_.late_ticks;
+  venue_.overload.write(
+      finished,
+      fmt::format("{} cannot keep up: tick {} ended {:.1f} ms late, and took {:.1f} ms of its {:.1f}",
+                  room_label(name()), audience_.tick(), in_ms(finished - clock_.next_due()), in_ms(took),
+                  in_ms(clock_.period())));
+}
+
+void Stage::set_paused(bool paused) {
+  clock_.set_paused(paused, now_);
+  announce_status();
+}
+
+void Stage::set_speed(float speed) {
+  clock_.set_speed(speed, now_);
+  announce_status();
+}
+
+void Stage::step(uint32_t ticks) {
+  if (!clock_.paused()) announce_status();
+  clock_.step(ticks);
+}
+
+void Stage::end_after(uint32_t ticks, std::string reason) {
+  const uint64_t after = totals_.ticks + ticks;
+  if (!ending_ || after < ending_->after_ticks) ending_ = {after, std::move(reason)};
+}
+
+void Stage::begin_ending_if_due() {
+  if (closing_time_ || !ending_ || totals_.ticks < ending_->after_ticks) return;
+  closing_time_ = now_ + kLastSnapshotTime;
+  on_ending();
+  answer_waiting_requests();
+}
+
+bool Stage::close_if_over() {
+  if (closing_time_) {
+    if (!audience_.up_to_date() && now_ < *closing_time_) return false;
+    // The players stay in the recording, so that they can come back to a resumed match.
+    for (Session& session : audience_.sessions())
+      audience_.part(session, wire::Reason::finished, ending_->reason);
+    commit();
+    audience_.release();
+    return true;
+  }
+  return !name().empty() && !keep_open_ && audience_.sessions().empty() && door_.mailbox->close_if_empty();
+}
+
+void Stage::abandon() {
+  for (Session& session : audience_.sessions()) {
+    session.out.clear();
+    session.after_snapshot.clear();
+    audience_.part(session, wire::Reason::finished, "the room has failed");
+  }
+  audience_.release();
+}
+
+Time Stage::plan_next_run() {
+  Time next = clock_.next_due();
+  Urgency wakes = Urgency::prompt;
+  const bool waiting = closing_time_ || next == Time::max();
+  pace_ = waiting ? Pace::still : clock_.stepping() ? Pace::awake : pace();
+  if (pace_ == Pace::still) {
+    wakes = Urgency::acknowledgement;
+    next = audience_.sessions().empty() ? Time::max()
+           : audience_.up_to_date()     ? status_due_
+                                        : now_ + kRetryInterval;
+  } else if (pace_ == Pace::dozing) {
+    wakes = Urgency::input;
+    next += doze_time() - clock_.period();
+  }
+  return door_.mailbox->listen(wakes) ? now_ : next;
+}
+
+Time Stage::doze_time() const {
+  Time least = TickClock::kMaxDebt;
+  for (const Session& session : audience_.sessions()) {
+    if (session.link) least = std::min(least, clock_.period() * session.subscription.interval_ticks);
+  }
+  return std::max(least, kLeastDoze);
+}
+
+}  // namespace arbiter::host

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <deque>
+
+#include "host/audience.hpp"
+#include "host/inspector.hpp"
+#include "host/lobby.hpp"
+#include "host/tick_clock.hpp"
+#include "scene/json.hpp"
+
+namespace arbiter::host {
+
+/// Where a request's reply goes.
+struct Asker {
+  ConnectionId connection = 0;
+  uint32_t request = 0;
+};
+
+/// A room as its clients meet it: it reads their letters, keeps time, and sends what each tick brings.
+/// What a tick is, is left to a live Match or to the Screening of a recording. For one thread at a time.
+class Stage {
+ public:
+  virtual ~Stage() = default;
+
+  /// The room's Job.
+  std::optional<Time> run(Clock clock);
+  /// After run() has thrown: says goodbye, and nothing else.
+  void abandon();
+  const Totals& totals() const { return totals_; }
+
+  // For those that carry out requests:
+
+  const std::string& name() const { return door_.room; }
+  Audience& audience() { return audience_; }
+  const Audience& audience() const { return audience_; }
+  const TickClock& clock() const { return clock_; }
+  void set_paused(bool paused);
+  void set_speed(float speed);
+  void step(uint32_t ticks);
+  void keep_open(bool keep) { keep_open_ = keep; }
+  /// Ends the room once it has run this many more ticks.
+  void end_after(uint32_t ticks, std::string reason);
+  void reply(Asker asker, uint32_t tick, std::string_view results);
+  void refuse(Asker asker, std::string_view error);
+
+ protected:
+  enum class Pace : uint8_t {
+    /// Each tick runs when it is due.
+    awake,
+    /// Ticks change nothing, so they run in batches, when a snapshot is due or a letter comes.
+    dozing,
+    /// No time passes until a letter comes.
+    still,
+  };
+
+  Stage(Venue& venue, Door door, const room::Frame& whole);
+
+  /// Makes the next frame, and gives it to the audience.
+  virtual void tick() = 0;
+  /// The slowest that would do, for now.
+  virtual Pace pace() const = 0;
+  /// Answers, now or later. May throw scene::Error, which is then the answer.
+  virtual void request(const Session& from, Asker asker, std::span<const scene::Json> steps) = 0;
+  /// Null if there is no simulation, and so nothing for a player to do.
+  virtual const physics::World* world() const { return nullptr; }
+  virtual bool has_body(std::string_view /*name*/) const { return false; }
+  /// Queues a new player's body. Throws wire::ProtocolError if it cannot have one.
+  virtual void seat(Session& /*player*/) {}
+  virtual void on_connected(Session&, bool /*resumed*/) {}
+  /// The session has lost its connection, or is over.
+  virtual void on_parted(Session&) {}
+  virtual void on_room_news(const RoomNews&) {}
+  /// No more ticks will run.
+  virtual void on_ending() {}
+  /// Clients are about to hear of the ticks so far.
+  virtual void commit() {}
+  virtual void describe(Status&) const {}
+
+  void welcome(Session& session, std::optional<uint32_t> resumed_after = {});
+  /// Ends the session for good.
+  void dismiss(Session& session, wire::Reason reason, std::string_view text);
+  void announce_status() { status_due_ = Time::min(); }
+  Venue& venue() const { return venue_; }
+  Time now() const { return now_; }
+
+ private:
+  struct Waiting {
+    ConnectionId connection = 0;
+    Request request;
+  };
+  struct Ending {
+    uint64_t after_ticks = 0;  // Of totals_.
+    std::string reason;
+  };
+
+  // stage.cpp: time.
+  void run_tick();
+  void publish(Cadence cadence);
+  Status status() const;
+  void account(Time finished);
+  void begin_ending_if_due();
+  bool close_if_over();
+  Time plan_next_run();
+  Time doze_time() const;
+
+  // stage_letters.cpp: clients.
+  void read(Letter& letter);
+  void admit(ConnectionId connection, Hello& hello);
+  void resume(Session& session, ConnectionId connection, Hello& hello);
+  std::string unused_name();
+  void drop(Session& session, wire::Reason reason, std::string_view text);
+  void expire_sessions();
+  void take_request(const Session& from, Request request);
+  void answer_waiting_requests();
+  void answer(const Session& from, Request request);
+  void log_session(const Session& session, std::string_view what);
+
+  Venue& venue_;
+  Door door_;
+  Audience audience_;
+  TickClock clock_;
+  Inspector inspector_;
+  Time now_{};
+  Pace pace_ = Pace::still;
+  bool keep_open_ = false;
+
+  std::vector<Letter> letters_;
+  std::deque<Waiting> waiting_;  // Controllers' requests, while the room is being stepped.
+  size_t waiting_bytes_ = 0;
+  uint32_t names_given_ = 0;
+
+  std::optional<Ending> ending_;
+  std::optional<Time> closing_time_;  // Set once the ending has begun.
+
+  Totals totals_;
+  Totals this_second_, last_second_;
+  Time second_end_ = Time::min();
+  Time status_due_ = Time::min();
+};
+
+}  // namespace arbiter::host

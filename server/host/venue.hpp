@@ -1,0 +1,30 @@
+#pragma once
+
+#include <atomic>
+
+#include "host/log.hpp"
+#include "host/settings.hpp"
+#include "recording/setup.hpp"
+#include "replication/replicator.hpp"
+
+namespace arbiter::host {
+
+/// What all of a host's rooms and connections share. Whatever changes in it is safe on any thread.
+struct Venue {
+  Settings settings;
+  recording::Setup setup;  // Its geometry is shared by every room.
+  replication::Settings replication;
+  std::shared_ptr<replication::GeometryStore> geometry = replication::make_geometry_store();
+  std::atomic<uint32_t> connections = 0;  // That have entered a room.
+
+  ThrottledLog comings{Level::info, 20, std::chrono::seconds(10)};
+  ThrottledLog refusals{Level::warning, 10, std::chrono::seconds(10)};
+  ThrottledLog overload{Level::warning, 1, std::chrono::seconds(5)};
+};
+
+/// As the log names it.
+inline std::string room_label(const std::string& room) {
+  return room.empty() ? "the main room" : "room \"" + room + '"';
+}
+
+}  // namespace arbiter::host

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "host/mailbox.hpp"
+
+namespace arbiter::host {
+
+class Lobby;
+
+/// One connection, on its network thread. It checks each message, and posts it to the client's room.
+class Visitor final : public Receiver {
+ public:
+  Visitor(std::shared_ptr<Lobby> lobby, std::weak_ptr<Link> link, ConnectionId id);
+  ~Visitor() override;
+
+  void receive(std::span<const uint8_t> bytes, Time now) override;
+  void end_handshake(Time now) override;
+
+ private:
+  void enter(std::unique_ptr<Hello> hello, Time now);
+  void forward(Letter::Content content);
+  void refuse(wire::Reason reason, std::string_view text, Time now);
+  void leave(bool for_good);
+
+  std::shared_ptr<Lobby> lobby_;
+  std::weak_ptr<Link> link_;
+  ConnectionId id_;
+  wire::MessageReader<wire::ToServer> reader_;
+  std::shared_ptr<Mailbox> room_;
+  bool over_ = false;
+
+  size_t max_unread_bytes_ = 0;
+  size_t unread_bytes_ = 0;  // Posted since the room last took its mail.
+  uint64_t round_ = 0;
+};
+
+}  // namespace arbiter::host
