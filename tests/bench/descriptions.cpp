@@ -1,0 +1,51 @@
+#include "tests/bench/descriptions.hpp"
+
+#include <map>
+#include <stdexcept>
+
+#include "physics/shapes/mesh.hpp"
+#include "physics/simd/level.hpp"
+
+namespace arbiter::bench {
+namespace {
+
+physics::Shape mesh_of(const Ground& ground) {
+  std::vector<physics::TriangleIndices> triangles(ground.indices.size() / 3);
+  for (size_t i = 0; i < ground.indices.size(); ++i) triangles[i / 3][i % 3] = ground.indices[i];
+  return physics::MeshInstance{std::make_shared<const physics::Mesh>(ground.vertices, std::move(triangles))};
+}
+
+}  // namespace
+
+physics::WorldSettings world_settings(const Scene& scene) {
+  return {.gravity = scene.gravity, .sleep = scene.sleep};
+}
+
+void for_each_body_def(const Scene& scene, FunctionRef<void(const physics::BodyDef&)> take) {
+  using physics::Motion;
+  const physics::Surface surface{{scene.friction, scene.friction, scene.restitution}};
+  if (scene.ground) take({.shape = mesh_of(*scene.ground), .surface = surface, .motion = Motion::fixed});
+  for (const Body& body : scene.bodies) {
+    physics::BodyDef def{.shape = std::visit([](auto solid) { return physics::Shape{solid}; }, body.shape),
+                         .surface = surface,
+                         .motion = body.is_static() ? Motion::fixed : Motion::dynamic,
+                         .pose = body.pose,
+                         .velocity = body.velocity,
+                         .angular_velocity = body.angular_velocity};
+    if (!body.is_static()) def.density = body.density;
+    take(def);
+  }
+}
+
+physics::JointDef joint_def(const BallJoint& joint) {
+  return {.frame_a = {joint.in_parent}, .frame_b = {joint.in_child}, .limits = {{.axes = physics::kAllAxes}}};
+}
+
+void select_simd(const Job& job) {
+  using enum physics::SimdLevel;
+  const std::map<std::string, physics::SimdLevel> levels{
+      {"auto", automatic}, {"baseline", baseline}, {"avx2", avx2}, {"avx512", avx512}, {"neon", neon}};
+  if (!physics::select_simd(levels.at(job.simd))) throw std::invalid_argument("this CPU lacks " + job.simd);
+}
+
+}  // namespace arbiter::bench

@@ -1,0 +1,24 @@
+#pragma once
+// A benchmark scene in Arbiter's own terms, for a world or a room.
+
+#include "physics/body.hpp"
+#include "physics/joint.hpp"
+#include "physics/math/function_ref.hpp"
+#include "physics/settings.hpp"
+#include "tests/bench/job.hpp"
+#include "tests/bench/scene.hpp"
+
+namespace arbiter::bench {
+
+physics::WorldSettings world_settings(const Scene& scene);
+
+/// Gives the ground first, if there is one, and then Scene::bodies in order.
+void for_each_body_def(const Scene& scene, FunctionRef<void(const physics::BodyDef&)> take);
+
+/// Body a is the parent.
+physics::JointDef joint_def(const BallJoint& joint);
+
+/// Obeys --simd. Throws std::invalid_argument if this CPU lacks the level.
+void select_simd(const Job& job);
+
+}  // namespace arbiter::bench

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "tests/bench/job.hpp"
+#include "tests/bench/scene.hpp"
+
+namespace arbiter::bench {
+
+/// One scene in one physics engine. Bodies are numbered as in Scene::bodies.
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  virtual void step() = 0;
+  virtual Transform pose(uint32_t body) const = 0;
+  virtual Vec3 velocity(uint32_t body) const = 0;
+  virtual uint32_t awake_bodies() const = 0;
+  /// The fraction of the displacement at the closest hit.
+  virtual std::optional<float> cast(const Sightline& line) const = 0;
+
+  virtual bool can_use_threads() const { return true; }
+  /// Numbers about the last step, to be averaged over a run.
+  virtual Figures step_details() const { return {}; }
+};
+
+/// The engine keeps no reference to the scene.
+using MakeEngine = std::unique_ptr<Engine> (*)(const Scene& scene, const Job& job);
+
+/// Each file in engines/ defines this for a program of its own.
+std::unique_ptr<Engine> make_engine(const Scene& scene, const Job& job);
+
+}  // namespace arbiter::bench

@@ -1,0 +1,174 @@
+// This must come before the other headers of Jolt.
+#include <Jolt/Jolt.h>
+
+#include <Jolt/Core/Factory.h>
+#include <Jolt/Core/JobSystemSingleThreaded.h>
+#include <Jolt/Core/JobSystemThreadPool.h>
+#include <Jolt/Core/TempAllocator.h>
+#include <Jolt/Physics/Body/BodyCreationSettings.h>
+#include <Jolt/Physics/Collision/CastResult.h>
+#include <Jolt/Physics/Collision/RayCast.h>
+#include <Jolt/Physics/Collision/Shape/BoxShape.h>
+#include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
+#include <Jolt/Physics/Collision/Shape/MeshShape.h>
+#include <Jolt/Physics/Collision/Shape/SphereShape.h>
+#include <Jolt/Physics/Constraints/PointConstraint.h>
+#include <Jolt/Physics/PhysicsSystem.h>
+#include <Jolt/RegisterTypes.h>
+
+#include <stdexcept>
+
+#include "tests/bench/engine.hpp"
+#include "tests/bench/engines/shared_shapes.hpp"
+
+namespace arbiter::bench {
+namespace {
+
+JPH::Vec3 to_jolt(Vec3 v) { return {v.x, v.y, v.z}; }
+Vec3 from_jolt(JPH::Vec3Arg v) { return {v.GetX(), v.GetY(), v.GetZ()}; }
+
+using ShapeRef = JPH::RefConst<JPH::Shape>;
+
+ShapeRef make_shape(Sphere sphere) { return new JPH::SphereShape(sphere.radius); }
+ShapeRef make_shape(Box box) { return new JPH::BoxShape(to_jolt(box.half_size)); }
+ShapeRef make_shape(Capsule capsule) { return new JPH::CapsuleShape(capsule.half_height, capsule.radius); }
+
+ShapeRef make_shape(const Ground& ground) {
+  JPH::VertexList vertices;
+  vertices.reserve(ground.vertices.size());
+  for (const Vec3 v : ground.vertices) vertices.emplace_back(v.x, v.y, v.z);
+  JPH::IndexedTriangleList triangles;
+  triangles.reserve(ground.indices.size() / 3);
+  for (size_t i = 0; i < ground.indices.size(); i += 3)
+    triangles.emplace_back(ground.indices[i], ground.indices[i + 1], ground.indices[i + 2], 0);
+  return JPH::MeshShapeSettings(std::move(vertices), std::move(triangles)).Create().Get();
+}
+
+constexpr JPH::ObjectLayer kStatic = 0, kMoving = 1;
+
+/// Static and moving bodies have a broad-phase tree each.
+struct Layers final : JPH::BroadPhaseLayerInterface,
+                      JPH::ObjectVsBroadPhaseLayerFilter,
+                      JPH::ObjectLayerPairFilter {
+  JPH::uint GetNumBroadPhaseLayers() const override { return 2; }
+  JPH::BroadPhaseLayer GetBroadPhaseLayer(JPH::ObjectLayer layer) const override {
+    return JPH::BroadPhaseLayer(static_cast<JPH::BroadPhaseLayer::Type>(layer));
+  }
+#if defined(JPH_EXTERNAL_PROFILE) || defined(JPH_PROFILE_ENABLED)
+  const char* GetBroadPhaseLayerName(JPH::BroadPhaseLayer /*layer*/) const override { return "layer"; }
+#endif
+  bool ShouldCollide(JPH::ObjectLayer a, JPH::BroadPhaseLayer b) const override {
+    return a == kMoving || b.GetValue() == kMoving;
+  }
+  bool ShouldCollide(JPH::ObjectLayer a, JPH::ObjectLayer b) const override {
+    return a == kMoving || b == kMoving;
+  }
+};
+
+/// A joined body's group is its own number, and its subgroup is its parent's.
+struct JoinedFilter final : JPH::GroupFilter {
+  bool CanCollide(const JPH::CollisionGroup& a, const JPH::CollisionGroup& b) const override {
+    return a.GetGroupID() != b.GetSubGroupID() && b.GetGroupID() != a.GetSubGroupID();
+  }
+};
+
+class JoltEngine final : public Engine {
+ public:
+  JoltEngine(const Scene& scene, uint32_t threads)
+      : max_pairs_(static_cast<uint32_t>(scene.bodies.size()) * scene.pairs_per_body + 256),
+        // Only the pages that a step touches count as memory.
+        scratch_((size_t{16} << 20) + size_t{max_pairs_} * 2048) {
+    if (threads == 1) {
+      jobs_ = std::make_unique<JPH::JobSystemSingleThreaded>(JPH::cMaxPhysicsJobs);
+    } else {
+      jobs_ = std::make_unique<JPH::JobSystemThreadPool>(JPH::cMaxPhysicsJobs, JPH::cMaxPhysicsBarriers,
+                                                         threads - 1);
+    }
+    system_.Init(scene.bodies.size() + 1, 0, max_pairs_, max_pairs_, layers_, layers_, layers_);
+    system_.SetGravity(to_jolt(scene.gravity));
+    JPH::PhysicsSettings settings;
+    settings.mAllowSleeping = scene.sleep;
+    system_.SetPhysicsSettings(settings);
+
+    if (scene.ground) add_body(scene, {.density = 0}, make_shape(*scene.ground));
+    SharedShapes<ShapeRef> shared;
+    for (const Body& body : scene.bodies)
+      bodies_.push_back(
+          add_body(scene, body, shared.get(body.shape, [](auto solid) { return make_shape(solid); })));
+    for (const BallJoint& joint : scene.joints) add_joint(joint);
+    system_.OptimizeBroadPhase();
+  }
+
+  void step() override {
+    if (system_.Update(kStep_s, 1, &scratch_, jobs_.get()) != JPH::EPhysicsUpdateError::None)
+      throw std::runtime_error("Jolt dropped contacts: raise the scene's pairs_per_body");
+  }
+
+  Transform pose(uint32_t body) const override {
+    const JPH::Quat q = bodies_[body]->GetRotation();
+    return {from_jolt(bodies_[body]->GetPosition()), {q.GetX(), q.GetY(), q.GetZ(), q.GetW()}};
+  }
+  Vec3 velocity(uint32_t body) const override { return from_jolt(bodies_[body]->GetLinearVelocity()); }
+  uint32_t awake_bodies() const override { return system_.GetNumActiveBodies(JPH::EBodyType::RigidBody); }
+
+  std::optional<float> cast(const Sightline& line) const override {
+    JPH::RayCastResult result;
+    const bool hit = system_.GetNarrowPhaseQueryNoLock().CastRay(
+        {to_jolt(line.start), to_jolt(line.displacement)}, result);
+    return hit ? std::optional(result.mFraction) : std::nullopt;
+  }
+
+ private:
+  JPH::Body* add_body(const Scene& scene, const Body& body, const ShapeRef& shape) {
+    const Quat q = body.pose.rotation;
+    JPH::BodyCreationSettings settings(
+        shape, to_jolt(body.pose.position), {q.x, q.y, q.z, q.w},
+        body.is_static() ? JPH::EMotionType::Static : JPH::EMotionType::Dynamic,
+        body.is_static() ? kStatic : kMoving);
+    settings.mLinearVelocity = to_jolt(body.velocity);
+    settings.mAngularVelocity = to_jolt(body.angular_velocity);
+    settings.mFriction = scene.friction;
+    settings.mRestitution = scene.restitution;
+    settings.mLinearDamping = settings.mAngularDamping = 0;
+    if (!body.is_static()) {
+      settings.mOverrideMassProperties = JPH::EOverrideMassProperties::CalculateInertia;
+      settings.mMassPropertiesOverride.mMass = body.density * shape->GetVolume();
+    }
+    JPH::BodyInterface& bodies = system_.GetBodyInterfaceNoLock();
+    JPH::Body* made = bodies.CreateBody(settings);
+    bodies.AddBody(made->GetID(), JPH::EActivation::Activate);
+    return made;
+  }
+
+  void add_joint(const BallJoint& joint) {
+    JPH::PointConstraintSettings settings;
+    settings.mSpace = JPH::EConstraintSpace::LocalToBodyCOM;
+    settings.mPoint1 = to_jolt(joint.in_parent);
+    settings.mPoint2 = to_jolt(joint.in_child);
+    JPH::Body& child = *bodies_[joint.child];
+    system_.AddConstraint(
+        settings.Create(joint.parent ? *bodies_[*joint.parent] : JPH::Body::sFixedToWorld, child));
+    child.SetCollisionGroup({joined_, joint.child, joint.parent.value_or(joint.child)});
+  }
+
+  uint32_t max_pairs_;
+  JPH::TempAllocatorImpl scratch_;
+  std::unique_ptr<JPH::JobSystem> jobs_;
+  Layers layers_;
+  JPH::Ref<JoinedFilter> joined_ = new JoinedFilter;
+  JPH::PhysicsSystem system_;
+  std::vector<JPH::Body*> bodies_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_engine(const Scene& scene, const Job& job) {
+  if (JPH::Factory::sInstance == nullptr) {
+    JPH::RegisterDefaultAllocator();
+    JPH::Factory::sInstance = new JPH::Factory;
+    JPH::RegisterTypes();
+  }
+  return std::make_unique<JoltEngine>(scene, job.threads);
+}
+
+}  // namespace arbiter::bench

@@ -1,0 +1,223 @@
+#include "tests/bench/scene.hpp"
+
+#include <numbers>
+
+namespace arbiter::bench {
+namespace {
+
+/// Draws stand only in braced lists, which C++ evaluates from left to right.
+class Random {
+ public:
+  float operator()(float low, float high) {
+    state_ = state_ * 1664525U + 1013904223U;
+    return low + (high - low) * (static_cast<float>(state_ >> 8) / 16777216.0F);
+  }
+
+ private:
+  uint32_t state_ = 12345;
+};
+
+constexpr Box kCube{splat(0.5F)};
+constexpr uint32_t kRays = 200'000;
+
+Solid mixed(size_t n) {
+  if (n % 3 == 0) return Sphere{0.5F};
+  if (n % 3 == 1) return kCube;
+  return Capsule{0.3F, 0.4F};
+}
+
+/// Visits layers of side by side cells, x fastest, with x and z counted from the middle.
+template <class Visit>
+void for_grid(int layers, int side, Visit visit) {
+  const float middle = static_cast<float>(side - 1) / 2;
+  for (int k = 0; k < layers; ++k)
+    for (int j = 0; j < side; ++j)
+      for (int i = 0; i < side; ++i)
+        visit(static_cast<float>(i) - middle, static_cast<float>(k), static_cast<float>(j) - middle);
+}
+
+void add_slab(Scene& scene, Vec3 half_size, Vec3 center) {
+  scene.bodies.push_back({.shape = Box{half_size}, .pose = {center}, .density = 0});
+}
+
+void add_floor(Scene& scene, float half_width) { add_slab(scene, {half_width, 1, half_width}, {0, -1, 0}); }
+
+void add_walls(Scene& scene, float half_width, float height) {
+  for (const float side : {-1.0F, 1.0F}) {
+    add_slab(scene, {1, height / 2, half_width + 2}, {side * (half_width + 1), height / 2, 0});
+    add_slab(scene, {half_width + 2, height / 2, 1}, {0, height / 2, side * (half_width + 1)});
+  }
+}
+
+float wave(uint32_t k, uint32_t period) {
+  const float t = std::abs(2 * static_cast<float>(k % period) / static_cast<float>(period) - 1);
+  return t * t * (3 - 2 * t);
+}
+
+int bodies_per_side(Scale scale) { return scale == Scale::usual ? 50 : 158; }
+
+Scene rolling_balls(int stacks_per_side) {
+  Scene scene{.sleep = true, .steps = 300, .settled_awake = 500, .pairs_per_body = 2};
+  add_floor(scene, 200);
+  for_grid(1, stacks_per_side, [&](float x, float, float z) {
+    for (const float y : {0.5F, 1.5F, 2.5F, 3.5F, 4.5F}) scene.bodies.push_back({kCube, {{3 * x, y, 3 * z}}});
+  });
+  for (int j = 0; j < 10; ++j) {
+    for (int i = 0; i < 50; ++i) {
+      const Vec3 position{static_cast<float>(2 * i - 150), 0.5F, static_cast<float>(2 * j + 160)};
+      scene.bodies.push_back({Sphere{0.5F}, {position}, {3, 0, 0}, {0, 0, -6}});
+    }
+  }
+  return scene;
+}
+
+}  // namespace
+
+Scene pyramid() {
+  Scene scene{.steps = 300};
+  add_floor(scene, 50);
+  for (int k = 0; k < 15; ++k) {
+    for_grid(1, 15 - k, [&](float x, float, float z) {
+      scene.bodies.push_back({kCube, {{1.1F * x, 0.5F + static_cast<float>(k), 1.1F * z}}});
+    });
+  }
+  return scene;
+}
+
+Scene pile() {
+  Scene scene{.steps = 400};
+  add_floor(scene, 22);
+  add_walls(scene, 20, 40);
+  Random random;
+  size_t n = 0;
+  for_grid(16, 25, [&](float x, float y, float z) {
+    const Vec3 position{1.5F * x + random(-0.2F, 0.2F), 1 + 1.5F * y, 1.5F * z + random(-0.2F, 0.2F)};
+    scene.bodies.push_back({mixed(n++), {position}});
+  });
+  return scene;
+}
+
+Scene bare_ground(Scale scale) {
+  const uint32_t cells = scale == Scale::usual ? 256 : 810, row = cells + 1;
+  const float middle = static_cast<float>(cells) / 2;
+  Ground ground;
+  ground.vertices.reserve(row * row);
+  ground.indices.reserve(cells * cells * 6);
+  for (uint32_t j = 0; j < row; ++j) {
+    for (uint32_t i = 0; i < row; ++i) {
+      const float height = 2 * wave(i, 32) + 1.5F * wave(j, 24) + 0.25F * wave(i + j, 8);
+      ground.vertices.push_back({static_cast<float>(i) - middle, height, static_cast<float>(j) - middle});
+      const uint32_t a = j * row + i, b = a + 1, c = a + row, d = c + 1;
+      if (i < cells && j < cells) ground.indices.insert(ground.indices.end(), {a, c, b, b, c, d});
+    }
+  }
+  return {.ground = std::move(ground)};
+}
+
+Scene terrain(Scale scale) {
+  Scene scene = bare_ground(scale);
+  scene.steps = 400;
+  scene.pairs_per_body = 6;
+  Random random;
+  for_grid(2, bodies_per_side(scale), [&](float x, float y, float z) {
+    const Vec3 position{4 * x + random(-1, 1), 6 + 2 * y, 4 * z + random(-1, 1)};
+    scene.bodies.push_back({mixed(scene.bodies.size()), {position}});
+  });
+  return scene;
+}
+
+Scene swarm(Scale scale) {
+  Scene scene{.gravity = {}, .friction = 0, .restitution = 1, .steps = 200, .pairs_per_body = 1};
+  const auto half_width = static_cast<float>(bodies_per_side(scale));
+  add_floor(scene, half_width + 2);
+  add_slab(scene, {half_width + 2, 1, half_width + 2}, {0, 21, 0});
+  add_walls(scene, half_width, 20);
+  Random random;
+  for_grid(8, bodies_per_side(scale), [&](float x, float y, float z) {
+    const Vec3 jitter{random(-0.5F, 0.5F), random(-0.5F, 0.5F), random(-0.5F, 0.5F)};
+    const Vec3 velocity{random(-5, 5), random(-5, 5), random(-5, 5)};
+    scene.bodies.push_back({Sphere{0.25F}, {Vec3{2 * x, 1.25F + 2.5F * y, 2 * z} + jitter}, velocity});
+  });
+  return scene;
+}
+
+Scene town() { return rolling_balls(100); }
+
+Scene lane() { return rolling_balls(0); }
+
+Scene chains() {
+  constexpr float kHalfRoot2 = std::numbers::sqrt2_v<float> / 2;
+  constexpr Quat kYToX{0, 0, -kHalfRoot2, kHalfRoot2};
+  constexpr Vec3 kToEnd{0, 0.25F, 0};
+  Scene scene{.steps = 300, .pairs_per_body = 4};
+  for (uint32_t chain = 0; chain < 200; ++chain) {
+    const float z = static_cast<float>(chain) - 99.5F;
+    for (uint32_t link = 0; link < kChainLinks; ++link) {
+      const uint32_t body = chain * kChainLinks + link;
+      scene.bodies.push_back(
+          {Capsule{0.1F, 0.15F}, {{0.25F + 0.5F * static_cast<float>(link), 15, z}, kYToX}});
+      scene.joints.push_back(link == 0 ? BallJoint{std::nullopt, body, {0, 15, z}, -kToEnd}
+                                       : BallJoint{body - 1, body, kToEnd, -kToEnd});
+    }
+  }
+  return scene;
+}
+
+Scene small_room() {
+  Scene scene{.steps = 1200};
+  add_floor(scene, 10);
+  add_walls(scene, 8, 6);
+  Random random;
+  size_t n = 0;
+  for_grid(2, 5, [&](float x, float y, float z) {
+    scene.bodies.push_back({mixed(n++), {{2 * x, 1 + 2 * y, 2 * z}}, {random(-5, 5), 0, random(-5, 5)}});
+  });
+  return scene;
+}
+
+Scene column(uint32_t cubes, bool jittered) {
+  Scene scene{.steps = 3600};
+  add_floor(scene, 100);
+  Random random;
+  const float jitter = jittered ? 0.01F : 0;
+  for (uint32_t k = 0; k < cubes; ++k) {
+    const Vec3 position{random(-jitter, jitter), 0.5F + static_cast<float>(k), random(-jitter, jitter)};
+    scene.bodies.push_back({kCube, {position}});
+  }
+  return scene;
+}
+
+Scene heavy_on_light(float mass_ratio) {
+  Scene scene{.steps = 300};
+  add_floor(scene, 50);
+  scene.bodies.push_back({kCube, {{0, 0.5F, 0}}});
+  scene.bodies.push_back({.shape = kCube, .pose = {{0, 1.5F, 0}}, .density = 1000 * mass_ratio});
+  return scene;
+}
+
+Scene bouncing_ball() {
+  Scene scene{.restitution = 1, .steps = 3600};
+  add_floor(scene, 50);
+  scene.bodies.push_back({Sphere{0.5F}, {{0, 5.5F, 0}}});
+  return scene;
+}
+
+std::vector<Sightline> steep_rays() {
+  Random random;
+  std::vector<Sightline> rays(kRays);
+  for (Sightline& ray : rays)
+    ray = {{random(-100, 100), random(5, 15), random(-100, 100)}, {random(-25, 25), -20, random(-25, 25)}};
+  return rays;
+}
+
+std::vector<Sightline> shallow_rays() {
+  Random random;
+  std::vector<Sightline> rays(kRays);
+  for (Sightline& ray : rays) {
+    ray = {{random(-100, 100), random(4, 5), random(-100, 100)},
+           {random(-100, 100), random(-3, 0), random(-100, 100)}};
+  }
+  return rays;
+}
+
+}  // namespace arbiter::bench

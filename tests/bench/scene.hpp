@@ -1,0 +1,84 @@
+#pragma once
+// The benchmarks' scenes, in terms that every engine can take. docs/figures.md describes each.
+
+#include <cstdint>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "physics/math/transform.hpp"
+#include "physics/shapes/shape.hpp"
+
+namespace arbiter::bench {
+
+using physics::Box;
+using physics::Capsule;
+using physics::Sphere;
+using Solid = std::variant<Sphere, Box, Capsule>;
+
+struct Body {
+  Solid shape;
+  Transform pose;
+  Vec3 velocity;
+  Vec3 angular_velocity;
+  float density = 1000;  // kg/m³; 0 makes the body static.
+
+  bool is_static() const { return density == 0; }
+};
+
+struct Ground {
+  std::vector<Vec3> vertices;
+  std::vector<uint32_t> indices;  // Three to a triangle.
+};
+
+/// The two bodies do not collide. No body is the child of two joints.
+struct BallJoint {
+  std::optional<uint32_t> parent;  // An index into Scene::bodies, or the world.
+  uint32_t child = 0;
+  Vec3 in_parent, in_child;  // The anchor, in the space of each.
+};
+
+struct Scene {
+  Vec3 gravity{0, -9.81F, 0};
+  float friction = 0.6F;  // Of every touching pair.
+  float restitution = 0;  // Likewise.
+  bool sleep = false;
+  uint32_t steps = 0;
+  /// If given, timing starts ten steps after no more than this many bodies are awake.
+  std::optional<uint32_t> settled_awake;
+  uint32_t pairs_per_body = 12;  // An upper bound, for engines whose buffers cannot grow.
+
+  std::optional<Ground> ground;
+  std::vector<Body> bodies;  // The static ones come first.
+  std::vector<BallJoint> joints;
+};
+
+struct Sightline {
+  Vec3 start, displacement;
+};
+
+inline constexpr float kStep_s = 1.0F / 60;
+
+/// How many times the usual area a scene covers, at the same density.
+enum class Scale : uint8_t { usual, tenfold };
+
+Scene pyramid();
+Scene pile();
+Scene bare_ground(Scale scale = Scale::usual);
+Scene terrain(Scale scale = Scale::usual);
+Scene swarm(Scale scale = Scale::usual);
+Scene town();
+Scene lane();
+Scene chains();
+Scene small_room();
+
+inline constexpr uint32_t kChainLinks = 20;
+
+Scene column(uint32_t cubes, bool jittered);
+Scene heavy_on_light(float mass_ratio);
+Scene bouncing_ball();
+
+std::vector<Sightline> steep_rays();
+std::vector<Sightline> shallow_rays();
+
+}  // namespace arbiter::bench

@@ -1,0 +1,124 @@
+#include <stdexcept>
+
+#include "tests/bench/catalog.hpp"
+
+namespace arbiter::bench {
+namespace {
+
+void settle(Engine& engine, uint32_t awake_bodies) {
+  constexpr uint32_t kMaxSteps = 1200;
+  for (uint32_t step = 0; engine.awake_bodies() > awake_bodies; ++step) {
+    if (step == kMaxSteps) throw std::runtime_error("the scene does not fall asleep");
+    engine.step();
+  }
+  for (int step = 0; step < 10; ++step) engine.step();
+}
+
+Figures time_steps(Scene scene, const Job& job, MakeEngine make) {
+  const auto engine = make(scene, job);
+  // What the description took is not the engine's memory.
+  scene.ground.reset();
+  scene.bodies = std::vector<Body>();
+  if (scene.settled_awake) settle(*engine, *scene.settled_awake);
+
+  std::vector<double> times_ms;
+  Figures means;
+  for (uint32_t step = 0; step < scene.steps; ++step) {
+    times_ms.push_back(time_ms([&] { engine->step(); }));
+    const Figures details = engine->step_details();
+    for (size_t i = 0; i < details.size(); ++i) {
+      if (step == 0) means.push_back({details[i].name, 0.0});
+      std::get<double>(means[i].value) += std::get<double>(details[i].value) / scene.steps;
+    }
+  }
+  Figures figures = summarize(std::move(times_ms));
+  figures.insert(figures.end(), means.begin(), means.end());
+  if (!engine->can_use_threads()) figures.push_back({"threads", 1.0});
+  return figures;
+}
+
+template <auto describe, auto... arguments>
+Figures steps(const Job& job, MakeEngine make) {
+  return time_steps(describe(arguments...), job, make);
+}
+
+Job on_one_thread(Job job) {
+  job.threads = 1;
+  return job;
+}
+
+/// One sample of time is a thousand rays.
+Figures time_rays(std::span<const Sightline> rays, uint32_t right_hits, double right_fraction, const Job& job,
+                  MakeEngine make) {
+  constexpr size_t kBatch = 1000;
+  const auto engine = make(bare_ground(), on_one_thread(job));
+  uint32_t hits = 0;
+  double fractions = 0;
+  std::vector<double> times_ms;
+  for (size_t first = 0; first < rays.size(); first += kBatch) {
+    times_ms.push_back(time_ms([&] {
+      for (const Sightline& ray : rays.subspan(first, kBatch)) {
+        const std::optional<float> fraction = engine->cast(ray);
+        hits += fraction ? 1 : 0;
+        fractions += fraction.value_or(0);
+      }
+    }));
+  }
+
+  Figures figures = summarize(std::move(times_ms));
+  const double mean_ms = std::get<double>(figures[0].value), mean_fraction = fractions / std::max(hits, 1U);
+  figures.insert(figures.end(), {{"threads", 1.0},
+                                 {"million_rays_per_s", kBatch / mean_ms / 1000},
+                                 {"hits", static_cast<double>(hits)},
+                                 {"mean_fraction", mean_fraction}});
+  if (hits != right_hits || std::abs(mean_fraction - right_fraction) > 1e-5) {
+    figures.push_back({"failed", "expected " + std::to_string(right_hits) + " hits at a mean fraction of " +
+                                     std::to_string(right_fraction)});
+  }
+  return figures;
+}
+
+Figures rays(const Job& job, MakeEngine make) { return time_rays(steep_rays(), 200'000, 0.40586, job, make); }
+
+Figures sight(const Job& job, MakeEngine make) {
+  return time_rays(shallow_rays(), 69'650, 0.68775, job, make);
+}
+
+/// From arrays of vertices and indices to a world that has answered a ray, so no work can be put off.
+template <Scale scale>
+Figures mesh(const Job& job, MakeEngine make) {
+  const Scene scene = bare_ground(scale);
+  std::unique_ptr<Engine> engine;
+  bool hit = false;
+  Figures figures = summarize({time_ms([&] {
+    engine = make(scene, on_one_thread(job));
+    hit = engine->cast({{0.3F, 10, 0.4F}, {0, -20, 0}}).has_value();
+  })});
+  figures.push_back({"threads", 1.0});
+  if (!hit) figures.push_back({"failed", "a ray passed through the ground"});
+  return figures;
+}
+
+}  // namespace
+
+std::span<const Benchmark> speed_benchmarks() {
+  static const Benchmark benchmarks[] = {
+      {"pyramid", Group::speed, steps<pyramid>},
+      {"pile", Group::speed, steps<pile>},
+      {"terrain", Group::speed, steps<terrain, Scale::usual>},
+      {"swarm", Group::speed, steps<swarm, Scale::usual>},
+      {"town", Group::speed, steps<town>, "lane"},
+      {"lane", Group::speed, steps<lane>},
+      {"chains", Group::speed, steps<chains>},
+      {"room", Group::speed, steps<small_room>},
+      {"rays", Group::speed, rays},
+      {"sight", Group::speed, sight},
+      {"mesh", Group::speed, mesh<Scale::usual>},
+      {"terrain10", Group::scaling, steps<terrain, Scale::tenfold>, "terrain"},
+      {"swarm10", Group::scaling, steps<swarm, Scale::tenfold>, "swarm"},
+      {"mesh10", Group::scaling, mesh<Scale::tenfold>, "mesh"},
+  };
+  return benchmarks;
+}
+
+}  // namespace arbiter::bench

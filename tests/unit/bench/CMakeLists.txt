@@ -1,0 +1,1 @@
+arbiter_test(bench-scenes arbiter_bench_scenes)
