@@ -1,7 +1,55 @@
 #pragma once
 // The constants that shape results. Changing one raises kSimulationRevision.
 
+#include <cstdint>
+
 namespace arbiter::physics::tuning {
+
+// Solver
+
+/// Sub-steps come at least this often, so that contacts are equally stiff at any tick rate.
+inline constexpr float kSubstepRate_hz = 240;
+
+struct Spring {
+  float hertz;
+  float damping_ratio;
+};
+
+/// Heavily damped, so that overlap fades with no bounce. Stiffer sags less, but makes tall stacks ring.
+inline constexpr Spring kContactSpring{45, 10};
+/// Stiffer, so that a load cannot press a body into the level.
+inline constexpr Spring kStaticContactSpring{90, 10};
+inline constexpr Spring kJointSpring{90, 2};
+/// The fastest that overlap is pushed out, and that a joint is pulled together.
+inline constexpr float kPushOut_mps = 3;
+inline constexpr float kJointPull_mps = 20;
+/// Rounds among the points of one manifold, each time that it is solved. One alone would tip a stack.
+inline constexpr uint32_t kPointSweeps = 2;
+/// A bounce is solved only once, and has to come out even.
+inline constexpr uint32_t kBounceSweeps = 8;
+/// Static friction holds below this.
+inline constexpr float kSlipSpeed_mps = 0.05F;
+/// A derived moment of inertia is at least this share of the largest; needles would spin wildly.
+inline constexpr float kLeastInertiaShare = 1e-3F;
+
+// Reuse
+
+/// A manifold is kept until its bodies have moved this far against each other, or this share of the thinner
+/// one.
+inline constexpr float kRecycleDistance_m = 0.015F;
+inline constexpr float kRecycleShare = 0.1F;
+/// A body's box in the broad phase reaches ahead of it, and is padded, so that it lasts several steps.
+inline constexpr float kBoxLookahead_steps = 4;
+inline constexpr float kBoxPadding_m = 0.04F;
+inline constexpr float kBoxPaddingShare = 0.2F;
+
+// Sleep
+
+/// An island sleeps once no point of it has moved faster than this for this long.
+inline constexpr float kSleepSpeed_mps = 0.05F;
+inline constexpr float kSleepAfter_s = 0.5F;
+/// Islands are only found this often.
+inline constexpr float kSleepCheckRate_hz = 10;
 
 // Collision
 

@@ -77,9 +77,9 @@ class World {
   void apply_angular_impulse(BodyId body, Vec3 impulse);
   /// Acts on the centre of mass throughout the next step.
   void apply_force(BodyId body, Vec3 force);
-  /// set_velocity() and apply_force() in one, but it leaves an awake body's sleep timer running, so that a
-  /// body that is held still can fall asleep.
-  void steer(BodyId body, Vec3 velocity, Vec3 angular_velocity, Vec3 force);
+  /// Sets the velocities and applies a force, for a controller that does so on every step: unlike those two,
+  /// it lets a body that is held still fall asleep.
+  void steer(BodyId body, Vec3 velocity, Vec3 angular_velocity, Vec3 force = {});
 
   /// Either body may be BodyId{}, for the world.
   JointId add_joint(const JointDef& def, BodyId a, BodyId b);
@@ -113,6 +113,8 @@ class World {
 
   const WorldSettings& settings() const;
   WorldCounts counts() const;
+  /// Whether a step would change nothing: all bodies sleep, and none has been touched since the last.
+  bool at_rest() const;
   OctreeStats static_octree_stats() const;
   std::vector<Aabb> static_octree_cells() const;
 

@@ -1,1 +1,1 @@
-arbiter_library(broadphase SOURCES body_octree.cpp PUBLIC arbiter_shapes)
+arbiter_library(broadphase SOURCES body_octree.cpp broadphase.cpp sweep.cpp sweep_kernel.cpp PUBLIC arbiter_shapes arbiter_simd)

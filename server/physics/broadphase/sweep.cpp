@@ -1,0 +1,152 @@
+#include "physics/broadphase/sweep.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace arbiter::physics {
+namespace {
+
+constexpr uint32_t kSamples = 64;
+constexpr uint32_t kMaxSlabs = 1024;
+constexpr uint32_t kWidestVector = 16;
+/// Slabs are made no thinner than leaves each box about one vector of others to be tested against.
+constexpr float kCandidatesPerBox = 5;
+constexpr float kLastKey = 65535;
+
+}  // namespace
+
+std::span<Sweep::Item> Sweep::stage(uint32_t count) {
+  item_count_ = count;
+  return {items_.take(count), count};
+}
+
+uint16_t Sweep::key_of(const Vec3& point) const {
+  return static_cast<uint16_t>(clamp(((&point.x)[swept_axis_] - key_origin_) * keys_per_m_, 0, kLastKey));
+}
+
+int32_t Sweep::slab_of(const Vec3& point) const {
+  return static_cast<int32_t>(std::floor(clamp((&point.x)[slab_axis_] * slabs_per_m_, -1e9F, 1e9F)));
+}
+
+uint32_t Sweep::slabs_spanned(const Aabb& box) const {
+  return std::min(static_cast<uint32_t>(slab_of(box.max) - slab_of(box.min)), slab_mask_) + 1;
+}
+
+/// Any layout finds the same pairs, so a sample is enough to choose one.
+void Sweep::choose_layout() {
+  const uint32_t count = std::min(item_count_, kSamples);
+  const auto sample = [&](uint32_t i) -> const Aabb& {
+    // A prime stride keeps the sample from falling in step with a grid of bodies.
+    return items_[count < item_count_ ? uint64_t{i} * 2654435761U % item_count_ : i].box;
+  };
+  const float share = 1 / static_cast<float>(count);
+  Aabb range;
+  Vec3 mean, spread, inverse_size;
+  for (uint32_t i = 0; i < count; ++i) {
+    range = merge(range, sample(i));
+    mean += sample(i).center() * share;
+    const Vec3 size = max(sample(i).max - sample(i).min, splat(0.01F));
+    inverse_size += Vec3{1 / size.x, 1 / size.y, 1 / size.z} * share;  // A few giants cannot sway this mean.
+  }
+  for (uint32_t i = 0; i < count; ++i) spread += abs(sample(i).center() - mean) * (4 * share);
+
+  const Vec3 boxes_across = max(spread * inverse_size, splat(1));
+  std::array axes{0, 1, 2};
+  std::ranges::sort(axes, std::greater{}, [&](int axis) { return boxes_across[axis]; });
+  swept_axis_ = axes[0];
+  slab_axis_ = axes[1];
+
+  const float length = range.max[swept_axis_] - range.min[swept_axis_] + 0.01F;
+  key_origin_ = range.min[swept_axis_] - length;
+  keys_per_m_ = kLastKey / (3 * length);
+
+  const float wanted = static_cast<float>(item_count_) / (boxes_across[swept_axis_] * kCandidatesPerBox);
+  const float slabs = clamp(min(wanted, boxes_across[slab_axis_] / 2.5F), 1, kMaxSlabs / 2.0F);
+  slabs_per_m_ = slabs * inverse_size[slab_axis_] / boxes_across[slab_axis_];
+  slab_mask_ = slabs < 2 ? 0 : std::bit_ceil(static_cast<uint32_t>(slabs * 1.5F)) - 1;
+}
+
+/// A radix sort by key, which also counts each slab's entries.
+const Sweep::Ranked* Sweep::sort_items() {
+  Ranked* const ranked = ranked_.take(2 * size_t{item_count_});
+  Ranked* const halfway = ranked + item_count_;
+  std::array<uint32_t, 256> low{}, high{};
+  slab_starts_.assign(slab_count() + 2, 0);
+  for (uint32_t i = 0; i < item_count_; ++i) {
+    const Aabb& box = items_[i].box;
+    bounds_ = merge(bounds_, box);
+    const Ranked rank = ranked[i] = {i, key_of(box.min), static_cast<uint16_t>(slab_of(box.min))};
+    ++low[rank.key & 255];
+    ++high[rank.key >> 8];
+    for (uint32_t k = slabs_spanned(box); k-- > 0;) ++slab_starts_[((rank.slab + k) & slab_mask_) + 2];
+  }
+  std::exclusive_scan(low.begin(), low.end(), low.begin(), 0U);
+  std::exclusive_scan(high.begin(), high.end(), high.begin(), 0U);
+  for (uint32_t i = 0; i < item_count_; ++i) halfway[low[ranked[i].key & 255]++] = ranked[i];
+  for (uint32_t i = 0; i < item_count_; ++i) ranked[high[halfway[i].key >> 8]++] = halfway[i];
+  return ranked;
+}
+
+void Sweep::fill_slabs(const Ranked* ranked) {
+  // Each slab's cursor starts one place up, so that it ends as the start of the next slab.
+  std::partial_sum(slab_starts_.begin(), slab_starts_.end(), slab_starts_.begin());
+  const uint32_t entries = slab_starts_.back();
+  stride_ = entries + kWidestVector;
+  float* const coordinates = coordinates_.take(6 * stride_);
+  uint32_t* const tags = tags_.take(stride_);
+  uint16_t* const keys = keys_.take(2 * stride_);
+  longest_.assign(slab_count(), 0);
+
+  for (const Ranked& rank : std::span(ranked, item_count_)) {
+    const Item item = items_[rank.item];
+    const uint16_t end_key = key_of(item.box.max);
+    const std::array<float, 6> values = std::bit_cast<std::array<float, 6>>(item.box);
+    uint32_t tag = item.id | kStartsHere | (item.moved ? kMoved : 0);
+    for (uint32_t k = 0, count = slabs_spanned(item.box); k < count; ++k, tag &= ~kStartsHere) {
+      const uint32_t index = (rank.slab + k) & slab_mask_, at = slab_starts_[index + 1]++;
+      for (size_t column = 0; column < 6; ++column) coordinates[column * stride_ + at] = values[column];
+      tags[at] = tag;
+      keys[at] = rank.key;
+      keys[stride_ + at] = end_key;
+      longest_[index] = std::max(longest_[index], static_cast<uint16_t>(end_key - rank.key));
+    }
+  }
+  for (size_t column = 0; column < 6; ++column)
+    std::fill_n(coordinates + column * stride_ + entries, kWidestVector, 0.0F);
+  std::fill_n(tags + entries, kWidestVector, 0);
+}
+
+void Sweep::build() {
+  bounds_ = {};
+  if (item_count_ > 0) choose_layout();
+  fill_slabs(sort_items());
+}
+
+Sweep::Slab Sweep::slab(uint32_t index) const {
+  const uint32_t first = slab_starts_[index];
+  const auto column = [&](size_t i) { return &coordinates_[i * stride_ + first]; };
+  return {{column(0), column(1), column(2)}, {column(3), column(4), column(5)}, &tags_[first], &keys_[first],
+          &keys_[stride_ + first],           slab_starts_[index + 1] - first};
+}
+
+void Sweep::find_pairs(uint32_t index, FunctionRef<void(std::span<const IdPair>)> report) const {
+  sweep_slab(slab(index), report);
+}
+
+void Sweep::find(const Aabb& box, std::vector<uint32_t>& found) const {
+  if (!overlaps(box, bounds_)) return;
+  const int first_key = key_of(box.min), last_key = key_of(box.max);
+  for (uint32_t k = 0, count = slabs_spanned(box); k < count; ++k) {
+    const uint32_t index = (static_cast<uint32_t>(slab_of(box.min)) + k) & slab_mask_;
+    const Slab s = slab(index);
+    for (auto i = std::lower_bound(s.keys, s.keys + s.count, first_key - longest_[index]) - s.keys;
+         i < s.count && s.keys[i] <= last_key; ++i) {
+      const Aabb other{{s.min[0][i], s.min[1][i], s.min[2][i]}, {s.max[0][i], s.max[1][i], s.max[2][i]}};
+      if (overlaps(box, other) && (k == 0 || (s.tags[i] & kStartsHere) != 0))
+        found.push_back(s.tags[i] & kIdBits);
+    }
+  }
+}
+
+}  // namespace arbiter::physics

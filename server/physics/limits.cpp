@@ -1,0 +1,203 @@
+#include "physics/limits.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "physics/shapes/compound.hpp"
+#include "physics/shapes/hull.hpp"
+#include "physics/shapes/mesh.hpp"
+
+namespace arbiter::physics {
+namespace {
+
+constexpr float kMaxGravity_mps2 = 10'000;
+constexpr float kMaxCoefficient = 1e6F;  // Friction and damping.
+constexpr float kMaxGain = 1e15F;        // Of a joint's springs.
+
+std::string spell(float value) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
+
+/// Collects the first problem of many checks.
+class Checker {
+ public:
+  Checker& require(bool holds, std::string_view problem) {
+    if (!holds && problem_.empty()) problem_ = problem;
+    return *this;
+  }
+  Checker& also(const Problem& problem) { return require(problem.empty(), problem); }
+
+  Checker& range(const char* key, float value, float low, float high) {
+    if (value >= low && value <= high) return *this;
+    return also(key + (" must be from " + spell(low) + " to " + spell(high) + ", not " + spell(value)));
+  }
+  Checker& range(const char* key, Vec3 value, float low, float high) {
+    return range(key, value.x, low, high).range(key, value.y, low, high).range(key, value.z, low, high);
+  }
+  Checker& range_or_infinite(const char* key, float value, float low, float high) {
+    return std::isinf(value) && (value > 0 || low < 0) ? *this : range(key, value, low, high);
+  }
+  Checker& size(const char* key, float value) { return range(key, value, kMinSize_m, kMaxCoordinate_m); }
+  Checker& pose(const Transform& pose) {
+    return also(check_position(pose.position)).also(check_rotation(pose.rotation));
+  }
+  Checker& material(const Material& material) {
+    return range("friction", material.friction, 0, kMaxCoefficient)
+        .range("static_friction", material.static_friction, 0, kMaxCoefficient)
+        .range("restitution", material.restitution, 0, 1)
+        .require(material.friction_combine <= Combine::usual, "friction_combine is unknown")
+        .require(material.restitution_combine <= Combine::usual, "restitution_combine is unknown");
+  }
+
+  Problem problem() const { return problem_; }
+
+ private:
+  Problem problem_;
+};
+
+struct ShapeChecker {
+  Checker& is;
+
+  void operator()(const Sphere& sphere) const { is.size("radius", sphere.radius); }
+  void operator()(const Box& box) const {
+    is.range("half_size", box.half_size, kMinSize_m, kMaxCoordinate_m);
+  }
+  void operator()(const Capsule& capsule) const {
+    is.size("radius", capsule.radius).range("height", 2 * capsule.half_height, 0, kMaxCoordinate_m);
+  }
+  void operator()(const Cylinder& cylinder) const {
+    is.size("radius", cylinder.radius).size("height", 2 * cylinder.half_height);
+  }
+  void operator()(const Segment& segment) const {
+    is.also(check_position(segment.from, "from")).also(check_position(segment.to, "to"));
+    is.require(length(segment.to - segment.from) >= 2 * kMinSize_m,
+               "from and to must be at least 1 mm apart");
+  }
+  void operator()(const Plane& plane) const {
+    is.require(std::abs(length_squared(plane.normal) - 1) < 1e-3F, "normal must be of unit length");
+  }
+  void operator()(const HullRef& hull) const {
+    is.require(hull != nullptr, "points are missing");
+    if (!hull) return;
+    for (const Vec3 vertex : hull->vertices()) is.also(check_position(vertex, "points"));
+    is.require(max_component(bounds(hull).half_size()) >= kMinSize_m, "points must span at least 1 mm");
+  }
+  void operator()(const MeshInstance& instance) const {
+    is.require(instance.mesh != nullptr, "points are missing")
+        .range("scale", abs(instance.scale), 1e-9F, 1e9F);
+    if (!instance.mesh || instance.mesh->triangles().empty()) return;
+    // Ground that reaches to the horizon is common, and harmless: only bodies have to stay in range.
+    const Aabb box = instance.mesh->bounds();
+    is.range("points", box.min * instance.scale, -kPlaneExtent_m, kPlaneExtent_m);
+    is.range("points", box.max * instance.scale, -kPlaneExtent_m, kPlaneExtent_m);
+  }
+  void operator()(const CompoundRef& compound) const {
+    is.require(compound != nullptr, "children are missing");
+    if (!compound) return;
+    for (const Child& child : compound->children()) {
+      is.pose(child.pose).material(child.material.value_or(Material{}));
+      std::visit(*this, child.shape);
+    }
+  }
+};
+
+bool holds_plane(const Shape& shape) {
+  const auto* compound = std::get_if<CompoundRef>(&shape);
+  if (compound == nullptr) return std::holds_alternative<Plane>(shape);
+  return std::ranges::any_of((*compound)->children(), holds_plane, &Child::shape);
+}
+
+void check_mass(Checker& is, const BodyDef& body) {
+  if (body.mass) {
+    is.range_or_infinite("mass", *body.mass, kMinMass_kg, kMaxMass_kg);
+  } else {
+    is.range("density", body.density, 1e-6F, 1e9F);
+  }
+  if (body.center_of_mass) is.also(check_position(*body.center_of_mass, "center_of_mass"));
+  if (!body.inertia) return;
+  for (int axis = 0; axis < 3; ++axis) is.range_or_infinite("inertia", (*body.inertia)[axis], 1e-12F, 1e24F);
+  is.also(check_rotation(body.inertia_axes));
+}
+
+}  // namespace
+
+Problem check_position(Vec3 position, const char* key) {
+  return Checker().range(key, position, -kMaxCoordinate_m, kMaxCoordinate_m).problem();
+}
+
+Problem check_rotation(Quat rotation) {
+  return std::abs(dot(rotation, rotation) - 1) < 1e-3F ? "" : "rotation must be of unit length";
+}
+
+Problem check_velocity(Vec3 velocity, Vec3 angular_velocity) {
+  return Checker()
+      .range("velocity", velocity, -kMaxSpeed_mps, kMaxSpeed_mps)
+      .range("angular_velocity", angular_velocity, -kMaxSpin_radps, kMaxSpin_radps)
+      .problem();
+}
+
+Problem check(const WorldSettings& settings) {
+  return Checker()
+      .range("tick_rate", settings.tick_rate, kMinTickRate, kMaxTickRate)
+      .range("gravity", settings.gravity, -kMaxGravity_mps2, kMaxGravity_mps2)
+      .range("bounce_threshold", settings.bounce_threshold, 0, kMaxCoefficient)
+      .require(std::isfinite(settings.kill_height), "kill_height must be finite")
+      .range("octree.max_depth", static_cast<float>(settings.octree.max_depth), 1, 24)
+      .range("octree.max_items", static_cast<float>(settings.octree.max_items), 1, 4096)
+      .problem();
+}
+
+Problem check(const Shape& shape) {
+  Checker is;
+  std::visit(ShapeChecker{is}, shape);
+  return is.problem();
+}
+
+Problem check(const BodyDef& body) {
+  if (const Problem problem = check(body.shape); !problem.empty()) return "shape." + problem;
+  Checker is;
+  is.require(body.motion <= Motion::fixed, "motion is unknown")
+      .require(body.motion == Motion::fixed || !holds_plane(body.shape), "motion must be static for a plane")
+      .require(body.motion != Motion::dynamic || !is_unbounded_or_hollow(body.shape),
+               "motion must be static or kinematic for a mesh; use a hull for a dynamic body")
+      .pose(body.pose)
+      .also(check_velocity(body.velocity, body.angular_velocity))
+      .material(body.surface.material)
+      .range("linear_damping", body.linear_damping, 0, kMaxCoefficient)
+      .range("angular_damping", body.angular_damping, 0, kMaxCoefficient)
+      .range("gravity_scale", body.gravity_scale, -1000, 1000);
+  check_mass(is, body);
+  return is.problem();
+}
+
+Problem check(const JointDef& joint) {
+  constexpr float kReach = 2 * kMaxCoordinate_m;
+  Checker is;
+  is.pose(joint.frame_a)
+      .pose(joint.frame_b)
+      .range_or_infinite("break_force", joint.break_force, 0, 1e30F)
+      .range("the number of limits", static_cast<float>(joint.limits.size()), 0, kMaxJointRows)
+      .range("the number of drives", static_cast<float>(joint.drives.size()), 0, kMaxJointRows);
+  for (const JointLimit& limit : joint.limits) {
+    is.require(limit.axes >= kAxisX && limit.axes <= kAllAxes, "axes must name x, y or z")
+        .range_or_infinite("min", limit.min, -kReach, kReach)
+        .range_or_infinite("max", limit.max, -kReach, kReach)
+        .require(limit.min <= limit.max && limit.min < kInfinity && limit.max > -kInfinity,
+                 "min must not be above max")
+        .range_or_infinite("stiffness", limit.stiffness, 0, kMaxGain)
+        .range("damping", limit.damping, 0, kMaxGain);
+  }
+  for (const JointDrive& drive : joint.drives) {
+    is.require(drive.axis < 3, "axis must be x, y or z")
+        .range_or_infinite("motor_force", drive.max_force, 0, std::numeric_limits<float>::max())
+        .range("motor_speed", drive.target_velocity, -kMaxSpeed_mps, kMaxSpeed_mps)
+        .range("target_position", drive.target_position, -kReach, kReach)
+        .range("stiffness", drive.stiffness, 0, kMaxGain)
+        .range_or_infinite("damping", drive.damping, 0, kMaxGain);
+  }
+  return is.problem();
+}
+
+}  // namespace arbiter::physics

@@ -1,0 +1,271 @@
+// Integration: what happens to each awake body by itself.
+
+#include <algorithm>
+
+#include "physics/limits.hpp"
+#include "physics/solver/kernels.hpp"
+#include "physics/tuning.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "physics/solver/body_kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include "physics/solver/body_lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace arbiter::physics::HWY_NAMESPACE {
+namespace {
+
+/// A lane's worth of bodies. Spare lanes repeat the last body, and so write the same values again.
+struct BodyGroup {
+  std::span<const uint32_t> slots;
+  SolverBody first;
+
+  HWY_INLINE size_t body(size_t lane) const { return std::min(lane, slots.size() - 1); }
+
+  template <class Record>
+  HWY_INLINE Records<Record> by_slot(Record* array) const {
+    Records<Record> records;
+    for (size_t lane = 0; lane < kLanes; ++lane) records[lane] = array + slots[body(lane)];
+    return records;
+  }
+
+  template <class Record>
+  HWY_INLINE Records<Record> in_solver(Record* array) const {
+    Records<Record> records;
+    for (size_t lane = 0; lane < kLanes; ++lane) records[lane] = array + first + body(lane);
+    return records;
+  }
+
+  HWY_INLINE Twists read(Twist* array) const {
+    const Records<Twist> records = in_solver(array);
+    return {xyz(gather(records, &Twist::linear)), xyz(gather(records, &Twist::angular))};
+  }
+};
+
+/// Slows what is past the engine's limits, and confines it to the plane if the world is planar.
+HWY_INLINE Twists confined(const SolverContext& context, const Twists& twists, float seconds) {
+  // Clamping first keeps the squares finite.
+  const Vec3s bound = splat(1e15F);
+  Vec3s linear = min(max(tidy(twists.linear), -bound), bound),
+        angular = min(max(tidy(twists.angular), -bound), bound);
+  if (context.planar) linear.z = angular.x = angular.y = 0;
+  return {linear * min(kMaxSpeed_mps * seconds / (length(linear) + 1e-20F), 1),
+          angular * min(kMaxSpin_radps * seconds / (length(angular) + 1e-20F), 1)};
+}
+
+HWY_INLINE Vec3s euler_rates(const Vec3s& coefficients, const Vec3s& spin) {
+  return coefficients * Vec3s{spin.y * spin.z, spin.z * spin.x, spin.x * spin.y};
+}
+
+/// Torque-free precession, by the implicit midpoint rule on Euler's equations. The rule keeps both energy and
+/// the size of the angular momentum; rescaling makes sure of the energy where it has not converged.
+HWY_INLINE Vec3s precessed(const Records<BodyInertia>& inertias, const Quats& rotation, const Vec3s& spin,
+                           float step_s) {
+  const Vec3s coefficients = xyz(gather(inertias, &BodyInertia::gyroscopic));
+  const LaneMask uneven = dot(coefficients, coefficients) > 0;
+  if (!any(uneven)) return spin;
+
+  const Axes axes = axes_of(rotation * quats(gather(inertias, &BodyInertia::axes)));
+  const Vec3s before = to_local(axes, spin);
+  const Lanes half_step = min(0.5F * step_s, 0.5F / (length(before) + 1e-9F));
+  Vec3s middle = before;
+  for (int i = 0; i < 3; ++i) middle = before + euler_rates(coefficients, middle) * half_step;
+  const Vec3s after = middle + middle - before;
+
+  const Vec3s inverse = xyz(gather(inertias, &BodyInertia::inverse_inertia));
+  const Vec3s ratios{1, inverse.x * reciprocal(inverse.y), inverse.x * reciprocal(inverse.z)};
+  const Lanes scale = sqrt(dot(before * before, ratios) * reciprocal(dot(after * after, ratios)));
+  return select(uneven, to_world(axes, after * scale), spin);
+}
+
+struct Placement {
+  Vec3s center;
+  Lanes reach;
+  Quats rotation;
+  Twists velocity;
+  Lanes gravity_scale;
+};
+
+/// Gives a new box to each body that could leave its own in the next step, or did on its way from `trail`.
+HWY_INLINE LaneMask refit(const SolverContext& context, const Records<BodyExtent>& extents,
+                          const Placement& body, const Vec3s& trail) {
+  const Quad offset = gather(extents, &BodyExtent::offset),
+             half_size = gather(extents, &BodyExtent::half_size);
+  const Axes axes = axes_of(body.rotation);
+  const Lanes swing = length(body.velocity.angular) * body.reach * context.step_s;
+  const Vec3s middle = to_world(axes, xyz(offset)), ball = splat(half_size.w), zero = splat(0);
+  const Vec3s half =
+      to_world({abs(axes.x), abs(axes.y), abs(axes.z)}, xyz(half_size)) + splat(offset.w + swing);
+  const Vec3s margin = splat(tuning::kContactMargin_m / 2);
+  const Vec3s low = body.center + max(middle - half, -ball) - margin;
+  const Vec3s high = body.center + min(middle + half, ball) + margin;
+
+  const Vec3s fall = broadcast(context.gravity * context.step_s) * body.gravity_scale;
+  const Vec3s motion = (body.velocity.linear + fall) * context.step_s;
+  const Vec3s back = min(min(motion, trail), zero), forth = max(max(motion, trail), zero);
+  const Quad box_min = gather(extents, &BodyExtent::box_min), box_max = gather(extents, &BodyExtent::box_max);
+  const LaneMask left = max_component(max(xyz(box_min) - (low + back), (high + forth) - xyz(box_max))) > 0;
+  if (!any(left)) return left;
+
+  const Vec3s ahead = motion * clamp(half_size.w / (length(motion) + 1e-9F), 1, tuning::kBoxLookahead_steps);
+  const Vec3s padding = splat(min(half_size.w * tuning::kBoxPaddingShare, tuning::kBoxPadding_m));
+  const Vec3s new_min = low + min(back, ahead) - padding, new_max = high + max(forth, ahead) + padding;
+  scatter(extents, &BodyExtent::box_min, quad(select(left, new_min, xyz(box_min)), box_min.w));
+  scatter(extents, &BodyExtent::box_max, quad(select(left, new_max, xyz(box_max)), box_max.w));
+  return left;
+}
+
+HWY_INLINE void load_group(const SolverContext& context, const BodyGroup& group) {
+  const Records<BodyMotion> motions = group.by_slot(context.records.motions);
+  const Records<BodyInertia> inertias = group.by_slot(context.records.inertias);
+  const Quad inverse = gather(inertias, &BodyInertia::inverse_inertia);
+  const Quad acceleration = gather(inertias, &BodyInertia::acceleration);
+  const Quad velocity = gather(motions, &BodyMotion::velocity);
+
+  const Quats principal =
+      quats(gather(motions, &BodyMotion::rotation)) * quats(gather(inertias, &BodyInertia::axes));
+  const Symmetric inverse_inertia =
+      context.planar ? Symmetric{{0, 0, inverse.z}, splat(0)} : along(axes_of(principal), xyz(inverse));
+  const Records<Mobility> mobilities = group.in_solver(context.mobilities);
+  scatter(mobilities, &Mobility::diagonal, quad(inverse_inertia.diagonal, inverse.w));
+  scatter(mobilities, &Mobility::off_diagonal, quad(inverse_inertia.off, velocity.w));
+
+  Twists damped{xyz(velocity) * gather(inertias, &BodyInertia::gyroscopic).w,
+                xyz(gather(motions, &BodyMotion::angular_velocity)) * acceleration.w};
+  write(group.in_solver(context.previous), damped);
+  damped.linear += (broadcast(context.gravity) * velocity.w + xyz(acceleration)) * context.substep_s;
+  write(group.in_solver(context.velocities), damped);
+}
+
+HWY_INLINE void store_group(const SolverContext& context, const BodyGroup& group, bool keep_trail,
+                            uint8_t* news) {
+  const Records<BodyMotion> motions = group.by_slot(context.records.motions);
+  const Records<BodyExtent> extents = group.by_slot(context.records.extents);
+  const Twists moved = confined(context, group.read(context.displacements), context.step_s);
+  const Quad center = gather(motions, &BodyMotion::center);
+  const Quats turned = exponential(moved.angular) * quats(gather(motions, &BodyMotion::rotation));
+  const Lanes to_unit = 1.5F - 0.5F * (dot(turned.v, turned.v) + turned.w * turned.w);
+
+  Placement body{tidy(xyz(center) + moved.linear),
+                 center.w,
+                 {tidy(turned.v * to_unit), tidy(turned.w * to_unit)},
+                 confined(context, group.read(context.velocities), 1),
+                 gather(motions, &BodyMotion::velocity).w};
+  body.velocity.angular = tidy(precessed(group.by_slot(context.records.inertias), body.rotation,
+                                         body.velocity.angular, context.step_s));
+
+  // Being pushed out of overlap adds no velocity, but it is no rest either.
+  const Lanes radius = gather(extents, &BodyExtent::half_size).w;
+  const Lanes speed = max(length(body.velocity.linear) + length(body.velocity.angular) * radius,
+                          (length(moved.linear) + length(moved.angular) * radius) * (1 / context.step_s));
+  const Lanes still_s = only_if(speed <= gather(extents, &BodyExtent::box_min).w,
+                                gather(motions, &BodyMotion::angular_velocity).w + context.step_s);
+
+  scatter(motions, &BodyMotion::center, quad(body.center, body.reach));
+  scatter(motions, &BodyMotion::rotation, quad(body.rotation.v, body.rotation.w));
+  scatter(motions, &BodyMotion::velocity, quad(body.velocity.linear, body.gravity_scale));
+  scatter(motions, &BodyMotion::angular_velocity, quad(body.velocity.angular, still_s));
+
+  const LaneMask left_box = refit(context, extents, body, keep_trail ? -moved.linear : splat(0));
+  const LaneMask lost =
+      (body.center.y < context.kill_height) | (max_component(abs(body.center)) > kMaxCoordinate_m);
+  std::array<float, kLanes> flags;
+  store(only_if(left_box, kLeftBox) + only_if(lost, kLeftWorld), flags.data());
+  for (size_t i = 0; i < group.slots.size(); ++i) news[i] = static_cast<uint8_t>(flags[i]);
+}
+
+HWY_INLINE BodyGroup group_at(std::span<const uint32_t> slots, SolverBody first, uint32_t at) {
+  return {slots.subspan(at, std::min<size_t>(kLanes, slots.size() - at)), first + at};
+}
+
+// Velocities and displacements have one layout, so sub-steps treat them as plain runs of floats.
+using TwistTag = hn::CappedTag<float, sizeof(Twist) / sizeof(float)>;
+
+HWY_INLINE float* floats(Twist* twists) { return reinterpret_cast<float*>(twists); }
+
+}  // namespace
+
+uint32_t lane_count() { return kLanes; }
+
+void load_bodies(const SolverContext& context, std::span<const uint32_t> slots, SolverBody first) {
+  for (uint32_t at = 0; at < slots.size(); at += kLanes) load_group(context, group_at(slots, first, at));
+  std::fill_n(floats(context.displacements + first), slots.size() * sizeof(Twist) / sizeof(float), 0.0F);
+}
+
+void advance_bodies(const SolverContext& context, SolverBody first, uint32_t count) {
+  const TwistTag tag;
+  const auto substep_s = hn::Set(tag, context.substep_s);
+  const float *velocity = floats(context.velocities + first),
+              *end = floats(context.velocities + first + count);
+  float* moved = floats(context.displacements + first);
+  for (; velocity < end; velocity += hn::Lanes(tag), moved += hn::Lanes(tag)) {
+    hn::Store(hn::Load(tag, moved) + hn::Load(tag, velocity) * substep_s, tag, moved);
+  }
+}
+
+void carry_bodies(const SolverContext& context, SolverBody first, uint32_t count) {
+  const TwistTag tag;
+  float *velocity = floats(context.velocities + first), *previous = floats(context.previous + first);
+  const float* end = floats(context.velocities + first + count);
+  for (; velocity < end; velocity += hn::Lanes(tag), previous += hn::Lanes(tag)) {
+    const auto now = hn::Load(tag, velocity);
+    hn::Store(now + (now - hn::Load(tag, previous)), tag, velocity);
+    hn::Store(now, tag, previous);
+  }
+}
+
+void store_bodies(const SolverContext& context, std::span<const uint32_t> slots, SolverBody first,
+                  bool keep_trail, uint8_t* news) {
+  for (uint32_t at = 0; at < slots.size(); at += kLanes) {
+    store_group(context, group_at(slots, first, at), keep_trail, news + at);
+  }
+}
+
+bool refit_body(const SolverContext& context, uint32_t slot) {
+  const BodyMotion& motion = context.records.motions[slot];
+  const Placement body{broadcast(motion.center),
+                       motion.reach,
+                       {broadcast(motion.rotation.xyz()), motion.rotation.w},
+                       {broadcast(motion.velocity), broadcast(motion.angular_velocity)},
+                       motion.gravity_scale};
+  return any(refit(context, BodyGroup{{&slot, 1}, 0}.by_slot(context.records.extents), body, splat(0)));
+}
+
+}  // namespace arbiter::physics::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace arbiter::physics {
+
+HWY_EXPORT(lane_count);
+uint32_t lane_count() { return HWY_DYNAMIC_DISPATCH(lane_count)(); }
+
+HWY_EXPORT(load_bodies);
+void load_bodies(const SolverContext& context, std::span<const uint32_t> slots, SolverBody first) {
+  HWY_DYNAMIC_DISPATCH(load_bodies)(context, slots, first);
+}
+
+HWY_EXPORT(advance_bodies);
+void advance_bodies(const SolverContext& context, SolverBody first, uint32_t count) {
+  HWY_DYNAMIC_DISPATCH(advance_bodies)(context, first, count);
+}
+
+HWY_EXPORT(carry_bodies);
+void carry_bodies(const SolverContext& context, SolverBody first, uint32_t count) {
+  HWY_DYNAMIC_DISPATCH(carry_bodies)(context, first, count);
+}
+
+HWY_EXPORT(store_bodies);
+void store_bodies(const SolverContext& context, std::span<const uint32_t> slots, SolverBody first,
+                  bool keep_trail, uint8_t* news) {
+  HWY_DYNAMIC_DISPATCH(store_bodies)(context, slots, first, keep_trail, news);
+}
+
+HWY_EXPORT(refit_body);
+bool refit_body(const SolverContext& context, uint32_t slot) {
+  return HWY_DYNAMIC_DISPATCH(refit_body)(context, slot);
+}
+
+}  // namespace arbiter::physics
+#endif

@@ -1,0 +1,117 @@
+// How constraint kernels reach their bodies.
+
+#if defined(ARBITER_SOLVER_BODY_LANES_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef ARBITER_SOLVER_BODY_LANES_HPP
+#undef ARBITER_SOLVER_BODY_LANES_HPP
+#else
+#define ARBITER_SOLVER_BODY_LANES_HPP
+#endif
+
+#include "physics/solver/kernels.hpp"
+#include "physics/solver/lane_matrix.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace arbiter::physics::HWY_NAMESPACE {
+
+using End = SolverBody Constraint::*;
+
+struct Twists {
+  Vec3s linear, angular;
+};
+
+template <class Record>
+HWY_INLINE Records<const Record> records_at(const Record* array, const Batch& batch, End end) {
+  Records<const Record> records;
+  for (uint32_t lane = 0; lane < kLanes; ++lane)
+    records[lane] = array + (batch.constraints[lane].*end & ~kReadOnly);
+  return records;
+}
+
+/// The batch's manifolds or joints, with `spare` in the lanes that are padding.
+template <class Source>
+HWY_INLINE Records<Source> sources_of(const Batch& batch, Source& spare) {
+  Records<Source> records;
+  for (uint32_t lane = 0; lane < kLanes; ++lane) {
+    void* source = batch.constraints[lane].source;
+    records[lane] = source != nullptr ? static_cast<Source*>(source) : &spare;
+  }
+  return records;
+}
+
+HWY_INLINE Twists read(const Twist* array, const Batch& batch, End end) {
+  const Records<const Twist> records = records_at(array, batch, end);
+  return {xyz(gather(records, &Twist::linear)), xyz(gather(records, &Twist::angular))};
+}
+
+HWY_INLINE void write(const Records<Twist>& records, const Twists& twists) {
+  scatter(records, &Twist::linear, quad(twists.linear, 0));
+  scatter(records, &Twist::angular, quad(twists.angular, 0));
+}
+
+HWY_INLINE void write(Twist* array, const Batch& batch, End end, const Twists& twists) {
+  Twist discarded;
+  Records<Twist> records;
+  for (uint32_t lane = 0; lane < kLanes; ++lane) {
+    const SolverBody body = batch.constraints[lane].*end;
+    records[lane] = (body & kReadOnly) != 0 ? &discarded : array + body;
+  }
+  write(records, twists);
+}
+
+/// One body of a constraint.
+struct Side {
+  Vec3s anchor;  // From its centre of mass.
+  Lanes inverse_mass;
+  Symmetric inverse_inertia;
+};
+
+/// Fills in the side's masses, and returns its gravity scale.
+HWY_INLINE Lanes read_mobility(Side& side, const SolverContext& context, const Batch& batch, End end) {
+  const Records<const Mobility> records = records_at(context.mobilities, batch, end);
+  const Quad diagonal = gather(records, &Mobility::diagonal), off = gather(records, &Mobility::off_diagonal);
+  side.inverse_mass = diagonal.w;
+  side.inverse_inertia = {xyz(diagonal), xyz(off)};
+  return off.w;
+}
+
+HWY_INLINE Vec3s at_anchor(const Twists& twists, const Side& side) {
+  return twists.linear + cross(twists.angular, side.anchor);
+}
+
+/// Adds to `k` how fast the anchor moves along each of three axes (rows 0 to 2) and the body turns about them
+/// (rows 3 to 5) after a unit impulse along or about each. Only the lower triangle is filled.
+template <size_t kRows>
+HWY_INLINE void add_response(Matrix<kRows>& k, const Side& side, const Axes& axes) {
+  const std::array<Vec3s, 6> moments{cross(side.anchor, axes.x),
+                                     cross(side.anchor, axes.y),
+                                     cross(side.anchor, axes.z),
+                                     axes.x,
+                                     axes.y,
+                                     axes.z};
+  HWY_UNROLL(6)
+  for (size_t i = 0; i < kRows; ++i) {
+    const Vec3s turn = side.inverse_inertia * moments[i];
+    HWY_UNROLL(6)
+    for (size_t j = 0; j <= i; ++j) k[i][j] += dot(turn, moments[j]);
+    if (i < 3) k[i][i] += side.inverse_mass;
+  }
+}
+
+/// The first three rows of the same, for the world's axes, where most terms vanish.
+HWY_INLINE void add_point_response(Matrix<3>& k, const Side& side) {
+  const Vec3s &r = side.anchor, &d = side.inverse_inertia.diagonal, &o = side.inverse_inertia.off;
+  const Vec3s first{d.x, o.z, o.y}, second{o.z, d.y, o.x}, third{o.y, o.x, d.z};
+  const Vec3s x = cross(second * r.z - third * r.y, r), y = cross(third * r.x - first * r.z, r);
+  const Vec3s z = cross(first * r.y - second * r.x, r);
+  k[0][0] += x.x + side.inverse_mass;
+  k[1][0] += x.y;
+  k[2][0] += x.z;
+  k[1][1] += y.y + side.inverse_mass;
+  k[2][1] += y.z;
+  k[2][2] += z.z + side.inverse_mass;
+}
+
+}  // namespace arbiter::physics::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,380 @@
+// Contacts, a batch at a time.
+//
+// A manifold's points share a normal and a plane, so together they act in only three ways: a push and two
+// tilts. Friction adds two slides and a twist. The bodies' motion is brought into that frame once, the points
+// are solved against each other there at a few operations each, and the sum goes back as one impulse.
+
+#include <algorithm>
+
+#include "physics/solver/kernels.hpp"
+#include "physics/solver/manifold.hpp"
+#include "physics/tuning.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "physics/solver/contact_kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include "physics/solver/body_lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace arbiter::physics::HWY_NAMESPACE {
+namespace {
+
+/// With one body, a cannot move. With one point, nothing tilts or twists.
+template <size_t kBodies, size_t kPoints>
+class Contacts {
+ public:
+  HWY_INLINE void run(Pass pass, const SolverContext& context, Batch& batch) {
+    if (pass == Pass::start) return start(context, batch);
+    if (pass == Pass::push) return push(context, batch);
+    if (pass == Pass::relax) return relax(context, batch, kInfinity);
+    if (pass == Pass::settle) return settle(context, batch);
+    if (batch.bounces) bounce(context, batch);
+  }
+
+ private:
+  static constexpr bool kPatch = kPoints > 1;
+  static constexpr size_t kRows = kPatch ? 6 : 3;
+  static constexpr std::array<End, 2> kEnds{&Constraint::b, &Constraint::a};
+  using PerPoint = std::array<Lanes, kPoints>;
+  using Bodies = std::array<Twists, kBodies>;
+
+  static constexpr size_t triangle(size_t i, size_t j) {
+    return std::max(i, j) * (std::max(i, j) + 1) / 2 + std::min(i, j);
+  }
+
+  static HWY_INLINE PerPoint per_point(const Quad& q) {
+    const std::array<Lanes, 4> all{q.x, q.y, q.z, q.w};
+    PerPoint some;
+    for (size_t i = 0; i < kPoints; ++i) some[i] = all[i];
+    return some;
+  }
+
+  static HWY_INLINE Quad padded(const PerPoint& some, Lanes rest) {
+    std::array<Lanes, 4> all{rest, rest, rest, rest};
+    for (size_t i = 0; i < kPoints; ++i) all[i] = tidy(some[i]);
+    return {all[0], all[1], all[2], all[3]};
+  }
+
+  static HWY_INLINE Bodies read_bodies(const Twist* array, const Batch& batch) {
+    Bodies bodies;
+    HWY_UNROLL(2)
+    for (size_t i = 0; i < kBodies; ++i) bodies[i] = read(array, batch, kEnds[i]);
+    return bodies;
+  }
+
+  /// The motion of b against a, in the manifold's frame: x is the normal.
+  HWY_INLINE Twists relative(const Bodies& bodies) const {
+    Vec3s linear = at_anchor(bodies[0], sides_[0]), angular = bodies[0].angular;
+    if constexpr (kBodies == 2) {
+      linear -= at_anchor(bodies[1], sides_[1]);
+      angular -= bodies[1].angular;
+    }
+    return {to_local(frame_, linear), to_local(frame_, angular)};
+  }
+
+  /// The part of a relative motion that parts the surfaces at point i.
+  HWY_INLINE Lanes parting(const Twists& motion, size_t i) const {
+    if constexpr (!kPatch) return motion.linear.x;
+    return motion.linear.x + patch_[0].arm1[i] * motion.angular.y + patch_[0].arm2[i] * motion.angular.z;
+  }
+
+  /// Impulses at the points, as a push and two tilts.
+  HWY_INLINE Vec3s summed(const PerPoint& impulses) const {
+    if constexpr (!kPatch) return {impulses[0], 0, 0};
+    Vec3s sum{impulses[0], impulses[0] * patch_[0].arm1[0], impulses[0] * patch_[0].arm2[0]};
+    for (size_t i = 1; i < kPoints; ++i) {
+      sum += {impulses[i], impulses[i] * patch_[0].arm1[i], impulses[i] * patch_[0].arm2[i]};
+    }
+    return sum;
+  }
+
+  /// `normal` is a push and two tilts; `friction` is a twist and two slides.
+  HWY_INLINE void apply(const SolverContext& context, const Batch& batch, const Bodies& bodies,
+                        const Vec3s& normal, const Vec3s& friction) const {
+    const Vec3s impulse = to_world(frame_, {normal.x, friction.y, friction.z});
+    const Vec3s couple = to_world(frame_, {friction.x, normal.y, normal.z});
+    HWY_UNROLL(2)
+    for (size_t i = 0; i < kBodies; ++i) {
+      const Vec3s lever = cross(sides_[i].anchor, impulse);
+      const Vec3s move = impulse * sides_[i].inverse_mass;
+      const Vec3s turn = sides_[i].inverse_inertia * (kPatch ? lever + couple : lever);
+      write(context.velocities, batch, kEnds[i],
+            i == 0 ? Twists{bodies[i].linear + move, bodies[i].angular + turn}
+                   : Twists{bodies[i].linear - move, bodies[i].angular - turn});
+    }
+  }
+
+  HWY_INLINE void find_masses() {
+    Matrix<kRows> k{};
+    HWY_UNROLL(2)
+    for (const Side& side : sides_) add_response(k, side, frame_);
+
+    // One mass for both slides keeps friction exactly against the slip. The larger eigenvalue keeps it
+    // stable.
+    const Lanes half_difference = 0.5F * (k[1][1] - k[2][2]);
+    slide_mass_ =
+        reciprocal(0.5F * (k[1][1] + k[2][2]) + sqrt(half_difference * half_difference + k[2][1] * k[2][1]));
+    slide_by_push_ = {k[1][0], k[2][0]};
+
+    if constexpr (kPatch) {
+      Patch& patch = patch_[0];
+      patch.twist_mass = reciprocal(k[3][3]);
+      patch.twist_by = {k[3][0], k[3][1], k[3][2]};
+      patch.friction_by_tilt = {Vec3s{k[4][3], k[4][1], k[4][2]}, Vec3s{k[5][3], k[5][1], k[5][2]}};
+      const Symmetric normal{{k[0][0], k[4][4], k[5][5]}, {k[5][4], k[5][0], k[4][0]}};
+      HWY_UNROLL(4)
+      for (size_t i = 0; i < kPoints; ++i) {
+        const Vec3s response = normal * Vec3s{1, patch.arm1[i], patch.arm2[i]};
+        for (size_t j = 0; j <= i; ++j) {
+          patch.coupling[triangle(i, j)] =
+              response.x + response.y * patch.arm1[j] + response.z * patch.arm2[j];
+        }
+        masses_[i] = reciprocal(patch.coupling[triangle(i, i)]);
+        patch.radii[i] = sqrt(patch.arm1[i] * patch.arm1[i] + patch.arm2[i] * patch.arm2[i]);
+      }
+    } else {
+      masses_[0] = reciprocal(k[0][0]);
+    }
+  }
+
+  HWY_INLINE void start(const SolverContext& context, Batch& batch) {
+    Manifold spare;
+    const Records<Manifold> manifolds = sources_of(batch, spare);
+    const Quad normal = gather(manifolds, &Manifold::normal), tangent = gather(manifolds, &Manifold::tangent);
+    const Quad anchor_a = gather(manifolds, &Manifold::anchor_a);
+    frame_ = {xyz(normal), xyz(tangent), cross(xyz(normal), xyz(tangent))};
+    sides_[0].anchor = xyz(gather(manifolds, &Manifold::anchor_b));
+    Lanes gravity_scale = read_mobility(sides_[0], context, batch, &Constraint::b);
+    if constexpr (kBodies == 2) {
+      sides_[1].anchor = xyz(anchor_a);
+      gravity_scale -= read_mobility(sides_[1], context, batch, &Constraint::a);
+    }
+    if constexpr (kPatch) {
+      patch_[0].arm1 = per_point(gather(manifolds, &Manifold::arm1));
+      patch_[0].arm2 = per_point(gather(manifolds, &Manifold::arm2));
+    }
+    separations_ = first_separations_ = per_point(gather(manifolds, &Manifold::separations));
+    impulses_ = per_point(gather(manifolds, &Manifold::impulses));
+    friction_impulse_ = xyz(gather(manifolds, &Manifold::friction_impulse));
+    step_impulse_ = 0;
+    friction_ = normal.w;
+    find_masses();
+
+    batch.bounces = any(tangent.w > 0);
+    if (batch.bounces || any(abs(anchor_a.w - normal.w) > 0)) {
+      const Twists motion = relative(read_bodies(context.previous, batch));
+      const Lanes slip = abs(motion.linear.y) + abs(motion.linear.z);
+      friction_ = select(slip < tuning::kSlipSpeed_mps, anchor_a.w, normal.w);
+      impact_.restitution = tangent.w;
+      impact_.closing_gravity = -gravity_scale * dot(broadcast(context.gravity), frame_.x);
+      for (size_t i = 0; i < kPoints; ++i) impact_.speeds[i] = -parting(motion, i);
+    }
+    apply(context, batch, read_bodies(context.velocities, batch), summed(impulses_), friction_impulse_);
+  }
+
+  /// Projected Gauss-Seidel among the points. `excess` is how much faster than it has to each is parting.
+  template <size_t kSweeps>
+  HWY_INLINE void solve_points(PerPoint& impulses, PerPoint excess, const PerPoint& scales) const {
+    HWY_UNROLL(4)
+    for (size_t sweep = 0; sweep < (kPatch ? kSweeps : 1); ++sweep) {
+      HWY_UNROLL(4)
+      for (size_t i = 0; i < kPoints; ++i) {
+        const Lanes impulse = max(scales[i] * impulses[i] - scales[i] * masses_[i] * excess[i], 0);
+        if constexpr (kPatch) {
+          const Lanes change = impulse - impulses[i];
+          HWY_UNROLL(4)
+          for (size_t j = 0; j < kPoints; ++j) excess[j] += patch_[0].coupling[triangle(i, j)] * change;
+        }
+        impulses[i] = impulse;
+      }
+    }
+  }
+
+  /// Returns the change of the friction impulse, given the motion before `normal` was added.
+  HWY_INLINE Vec3s solve_friction(const Twists& motion, const Vec3s& normal, const PerPoint& impulses) {
+    Vec3s slip{0, motion.linear.y + slide_by_push_[0] * normal.x,
+               motion.linear.z + slide_by_push_[1] * normal.x};
+    Lanes load = impulses[0];
+    if constexpr (kPatch) {
+      slip.x = motion.angular.x + patch_[0].twist_by.x * normal.x;
+      slip += patch_[0].friction_by_tilt[0] * normal.y + patch_[0].friction_by_tilt[1] * normal.z;
+      for (size_t i = 1; i < kPoints; ++i) load += impulses[i];
+    }
+    const Vec3s before = friction_impulse_;
+    const Lanes y = before.y - slide_mass_ * slip.y, z = before.z - slide_mass_ * slip.z;
+    const Lanes share = min(friction_ * load / sqrt(y * y + z * z + 1e-36F), 1);
+    Vec3s after{0, y * share, z * share};
+
+    if constexpr (kPatch) {
+      const Patch& patch = patch_[0];
+      Lanes moment = impulses[0] * patch.radii[0];
+      for (size_t i = 1; i < kPoints; ++i) moment += impulses[i] * patch.radii[i];
+      const Lanes spin =
+          slip.x + patch.twist_by.y * (after.y - before.y) + patch.twist_by.z * (after.z - before.z);
+      after.x = clamp(before.x - patch.twist_mass * spin, -friction_ * moment, friction_ * moment);
+    }
+    friction_impulse_ = after;
+    return after - before;
+  }
+
+  HWY_INLINE void solve(const SolverContext& context, const Batch& batch, const PerPoint& biases,
+                        const PerPoint& scales) {
+    const Bodies bodies = read_bodies(context.velocities, batch);
+    const Twists motion = relative(bodies);
+    PerPoint excess, impulses = impulses_, changes;
+    for (size_t i = 0; i < kPoints; ++i) excess[i] = parting(motion, i) + biases[i];
+    solve_points<tuning::kPointSweeps>(impulses, excess, scales);
+    for (size_t i = 0; i < kPoints; ++i) changes[i] = impulses[i] - impulses_[i];
+    impulses_ = impulses;
+    const Vec3s normal = summed(changes);
+    apply(context, batch, bodies, normal, solve_friction(motion, normal, impulses));
+  }
+
+  /// A point that is still apart may close its gap within the sub-step, and no more.
+  HWY_INLINE void push(const SolverContext& context, const Batch& batch) {
+    const Softness softness = kBodies == 2 ? context.contact : context.static_contact;
+    PerPoint biases, scales;
+    for (size_t i = 0; i < kPoints; ++i) {
+      const LaneMask apart = separations_[i] > 0;
+      biases[i] =
+          max(separations_[i] * select(apart, 1 / context.substep_s, softness.rate), -tuning::kPushOut_mps);
+      scales[i] = select(apart, 1, softness.scale);
+    }
+    solve(context, batch, biases, scales);
+  }
+
+  /// Points farther apart than `reach` are left alone.
+  HWY_INLINE void relax(const SolverContext& context, const Batch& batch, float reach) {
+    const Twists moved = relative(read_bodies(context.displacements, batch));
+    PerPoint biases, scales;
+    for (size_t i = 0; i < kPoints; ++i) {
+      separations_[i] = first_separations_[i] + parting(moved, i);
+      biases[i] = max(separations_[i], 0) * (1 / context.substep_s);
+      scales[i] = only_if(separations_[i] <= reach, 1);
+    }
+    solve(context, batch, biases, scales);
+    for (size_t i = 0; i < kPoints; ++i) step_impulse_ += impulses_[i];
+  }
+
+  /// What has not arrived by now keeps its speed, and arrives in the next step.
+  HWY_INLINE void settle(const SolverContext& context, const Batch& batch) {
+    relax(context, batch, tuning::kTouchDistance_m);
+    finish(batch);
+  }
+
+  HWY_INLINE void finish(const Batch& batch) const {
+    Manifold spare;
+    const Records<Manifold> manifolds = sources_of(batch, spare);
+    scatter(manifolds, &Manifold::separations, padded(separations_, Manifold::kNoPoint));
+    scatter(manifolds, &Manifold::impulses, padded(impulses_, 0));
+    scatter(manifolds, &Manifold::friction_impulse, quad(tidy(friction_impulse_), tidy(step_impulse_)));
+  }
+
+  /// The speed at which point i should leave, or 0. Gravity went on working across the gap that the point
+  /// closed, and the integrator's velocities run half a sub-step ahead; without both, a perfect bounce would
+  /// fade.
+  HWY_INLINE Lanes rebound(const SolverContext& context, size_t i) const {
+    const Lanes lead = impact_.closing_gravity * (0.5F * context.substep_s), speed = impact_.speeds[i] + lead;
+    const Lanes fallen = first_separations_[i] - separations_[i];
+    const Lanes arrival = sqrt(max(speed * speed + 2 * impact_.closing_gravity * fallen, 0));
+    const LaneMask struck = (impact_.restitution > 0) & (step_impulse_ > 0) & (impact_.speeds[i] > 0) &
+                            (separations_[i] < tuning::kSlop_m) &
+                            (arrival > max(context.bounce_threshold, 4 * abs(lead)));
+    return only_if(struck, max(impact_.restitution * arrival + lead, 0));
+  }
+
+  HWY_INLINE void bounce(const SolverContext& context, const Batch& batch) {
+    PerPoint targets;
+    Lanes fastest = 0;
+    for (size_t i = 0; i < kPoints; ++i) {
+      targets[i] = rebound(context, i);
+      fastest = max(fastest, targets[i]);
+    }
+    const LaneMask bouncing = fastest > 0;
+    if (!any(bouncing)) return;
+
+    const Bodies bodies = read_bodies(context.velocities, batch);
+    const Twists motion = relative(bodies);
+    PerPoint excess, scales, impulses{};
+    for (size_t i = 0; i < kPoints; ++i) {
+      excess[i] = parting(motion, i) - targets[i];
+      scales[i] = only_if(bouncing & (separations_[i] < tuning::kSlop_m), 1);
+      impulses_[i] = select(bouncing, 0, impulses_[i]);  // It is leaving, so there is nothing to carry over.
+    }
+    solve_points<tuning::kBounceSweeps>(impulses, excess, scales);
+    const Vec3s normal = summed(impulses);
+    apply(context, batch, bodies, normal, splat(0));
+    friction_impulse_ = select(bouncing, splat(0), friction_impulse_);
+    step_impulse_ += normal.x;
+    finish(batch);
+  }
+
+  struct Patch {
+    PerPoint arm1, arm2, radii;
+    std::array<Lanes, kPoints*(kPoints + 1) / 2> coupling;  // How an impulse at one point moves another.
+    std::array<Vec3s, 2> friction_by_tilt;
+    Vec3s twist_by;  // The push and the two slides.
+    Lanes twist_mass;
+  };
+
+  struct Impact {
+    PerPoint speeds;
+    Lanes restitution, closing_gravity;
+  };
+
+  Axes frame_;
+  std::array<Side, kBodies> sides_;  // b, then a.
+  PerPoint masses_, first_separations_, separations_, impulses_;
+  std::array<Lanes, 2> slide_by_push_;
+  Lanes slide_mass_, friction_, step_impulse_;
+  Vec3s friction_impulse_;
+  [[no_unique_address]] std::array<Patch, kPatch ? 1 : 0> patch_;
+  Impact impact_;
+};
+
+template <size_t kBodies, size_t kPoints, Pass kPass>
+HWY_NOINLINE void run_batch(const SolverContext& context, Batch& batch) {
+  static_cast<Contacts<kBodies, kPoints>*>(batch.memory)->run(kPass, context, batch);
+}
+
+template <Pass kPass>
+void run_batches(const SolverContext& context, std::span<Batch> batches) {
+  static constexpr std::array kByKind{run_batch<1, 1, kPass>, run_batch<1, 2, kPass>, run_batch<1, 4, kPass>,
+                                      run_batch<2, 1, kPass>, run_batch<2, 2, kPass>, run_batch<2, 4, kPass>};
+  for (Batch& batch : batches) kByKind[batch.kind](context, batch);
+}
+
+}  // namespace
+
+void solve_contacts(Pass pass, const SolverContext& context, std::span<Batch> batches) {
+  if (pass == Pass::start) run_batches<Pass::start>(context, batches);
+  if (pass == Pass::push) run_batches<Pass::push>(context, batches);
+  if (pass == Pass::relax) run_batches<Pass::relax>(context, batches);
+  if (pass == Pass::settle) run_batches<Pass::settle>(context, batches);
+  if (pass == Pass::bounce) run_batches<Pass::bounce>(context, batches);
+}
+
+std::array<uint32_t, Schedule::kKinds> contact_batch_bytes() {
+  return {sizeof(Contacts<1, 1>), sizeof(Contacts<1, 2>), sizeof(Contacts<1, 4>),
+          sizeof(Contacts<2, 1>), sizeof(Contacts<2, 2>), sizeof(Contacts<2, 4>)};
+}
+
+}  // namespace arbiter::physics::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace arbiter::physics {
+
+HWY_EXPORT(solve_contacts);
+void solve_contacts(Pass pass, const SolverContext& context, std::span<Batch> batches) {
+  HWY_DYNAMIC_DISPATCH(solve_contacts)(pass, context, batches);
+}
+
+HWY_EXPORT(contact_batch_bytes);
+std::array<uint32_t, Schedule::kKinds> contact_batch_bytes() {
+  return HWY_DYNAMIC_DISPATCH(contact_batch_bytes)();
+}
+
+}  // namespace arbiter::physics
+#endif

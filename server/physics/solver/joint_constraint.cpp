@@ -1,0 +1,100 @@
+#include "physics/solver/joint_constraint.hpp"
+
+#include <array>
+#include <bit>
+
+#include "physics/solver/softness.hpp"
+#include "physics/tuning.hpp"
+
+namespace arbiter::physics {
+namespace {
+
+/// Stands in for infinity, which lanes could turn into NaN.
+constexpr float kUnbounded = 1e9F;
+constexpr float kUnboundedImpulse = 1e30F;
+
+Vec3 axes_vector(uint32_t axes) {
+  return {static_cast<float>(axes & 1), static_cast<float>(axes >> 1 & 1), static_cast<float>(axes >> 2 & 1)};
+}
+
+/// A measure over several axes is a distance or an angle, so it is never below zero.
+bool is_held_at_zero(const JointLimit& limit) {
+  return std::has_single_bit(limit.axes) ? limit.min == 0 && limit.max == 0 : limit.max <= 0;
+}
+
+/// An implicit spring and damper. False if it has neither.
+bool make_springy(JointRow& row, float stiffness, float damping, bool per_mass, float h) {
+  const float resistance = damping + h * stiffness;
+  if (resistance < 1e-12F) return false;
+  row.rate = stiffness / resistance;
+  (per_mass ? row.relative_compliance : row.compliance) = 1 / (h * resistance);
+  return true;
+}
+
+void add_drive(std::vector<JointRow>& rows, const JointDrive& drive, float h) {
+  JointRow row{.axes = axes_vector(1U << drive.axis),
+               .angular = drive.angular ? 1.0F : 0.0F,
+               .lower = drive.target_position,
+               .upper = drive.target_position,
+               .max_impulse = min(drive.max_force * h, kUnboundedImpulse),
+               .two_sided = 1};
+  // Only the damper's share of the force follows the target speed.
+  row.target_velocity =
+      drive.target_velocity * (1 - h * drive.stiffness / (drive.damping + h * drive.stiffness));
+  if (make_springy(row, drive.stiffness, drive.damping, drive.per_mass, h)) rows.push_back(row);
+}
+
+void add_limit(std::vector<JointRow>& rows, const JointLimit& limit, float h) {
+  const bool has_lower = std::has_single_bit(limit.axes) || limit.min > 0;
+  JointRow row{.axes = axes_vector(limit.axes),
+               .angular = limit.angular ? 1.0F : 0.0F,
+               .lower = has_lower ? max(limit.min, -kUnbounded) : -kUnbounded,
+               .upper = min(limit.max, kUnbounded),
+               .max_impulse = kUnboundedImpulse,
+               .last_angle = clamp(0, limit.min, limit.max),
+               .two_sided = limit.min == limit.max ? 1.0F : 0.0F};
+  if (std::isinf(limit.stiffness)) {
+    const Softness softness = make_softness(tuning::kJointSpring, h);
+    row.rate = softness.rate;
+    row.relative_compliance = 1 / softness.scale - 1;
+    row.hard = 1;
+  } else if (!make_springy(row, limit.stiffness, limit.damping, false, h)) {
+    return;
+  }
+  rows.push_back(row);
+}
+
+}  // namespace
+
+JointConstraint compile_joint(const JointDef& def, float substep_s) {
+  std::array<uint32_t, 2> locked{};  // Linear, angular.
+  for (const JointLimit& limit : def.limits) {
+    if (std::isinf(limit.stiffness) && is_held_at_zero(limit)) locked[limit.angular ? 1 : 0] |= limit.axes;
+  }
+  // A lone angular lock has to follow the twist axis as it swings, which only a row does.
+  if (std::has_single_bit(locked[1])) locked[1] = 0;
+  const auto is_free = [&](bool angular, uint32_t axes) { return (axes & ~locked[angular ? 1 : 0]) != 0; };
+
+  JointConstraint joint{.frame_a = def.frame_a.rotation,
+                        .frame_b = def.frame_b.rotation,
+                        .linear_locks = axes_vector(locked[0]),
+                        .angular_locks = axes_vector(locked[1])};
+  // Limits come last, so that they overrule drives.
+  for (const JointDrive& drive : def.drives) {
+    if (is_free(drive.angular, 1U << drive.axis)) add_drive(joint.rows, drive, substep_s);
+  }
+  for (const JointLimit& limit : def.limits) {
+    if (!is_held_at_zero(limit)) {
+      if (is_free(limit.angular, limit.axes)) add_limit(joint.rows, limit, substep_s);
+      continue;
+    }
+    // A distance of zero has no direction, so each of its axes gets a row.
+    for (const uint8_t axis : {kAxisX, kAxisY, kAxisZ}) {
+      if (!is_free(limit.angular, limit.axes & axis)) continue;
+      add_limit(joint.rows, {limit.angular, axis, 0, 0, limit.stiffness, limit.damping}, substep_s);
+    }
+  }
+  return joint;
+}
+
+}  // namespace arbiter::physics

@@ -1,0 +1,137 @@
+// What a joint measures, and its limits and drives, in lanes.
+
+#if defined(ARBITER_SOLVER_JOINT_ROWS_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef ARBITER_SOLVER_JOINT_ROWS_HPP
+#undef ARBITER_SOLVER_JOINT_ROWS_HPP
+#else
+#define ARBITER_SOLVER_JOINT_ROWS_HPP
+#endif
+
+#include "physics/solver/joint_constraint.hpp"
+#include "physics/solver/lane_matrix.hpp"
+#include "physics/tuning.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace arbiter::physics::HWY_NAMESPACE {
+
+/// Frame b in frame a.
+struct JointPose {
+  Vec3s offset;
+  Quats rotation;  // The short way round.
+};
+
+HWY_INLINE JointPose joint_pose(const Vec3s& offset, const Quats& rotation) {
+  return {offset, {select(rotation.w < 0, -rotation.v, rotation.v), abs(rotation.w)}};
+}
+
+/// The speed at which an error is taken out.
+HWY_INLINE Lanes correction(Lanes error, Lanes rate) {
+  return clamp(error * rate, -tuning::kJointPull_mps, tuning::kJointPull_mps);
+}
+
+HWY_INLINE Column<6> lock_errors(const JointPose& pose, const Column<6>& locks) {
+  const Vec3s hinge = splat(1) - Vec3s{locks[3], locks[4], locks[5]};
+  const Vec3s swing = cross(hinge, rotate(pose.rotation, hinge));
+  Column<6> errors = column<6>(pose.offset, select(dot(hinge, hinge) > 0, swing, pose.rotation.v * 2));
+  for (size_t i = 0; i < 6; ++i) errors[i] = errors[i] * locks[i];
+  return errors;
+}
+
+HWY_INLINE Matrix<6> only_locked(Matrix<6> k, const Column<6>& locks) {
+  for (size_t i = 0; i < 6; ++i) {
+    for (size_t j = 0; j <= i; ++j) k[i][j] = k[i][j] * (locks[i] * locks[j]);
+  }
+  return k;
+}
+
+/// A JointRow from each joint of a batch.
+class RowLanes {
+ public:
+  HWY_INLINE void load(const Records<JointRow>& rows) {
+    measure_ = gather(rows, &JointRow::axes);
+    const Quad range = gather(rows, &JointRow::lower), spring = gather(rows, &JointRow::rate);
+    const Quad state = gather(rows, &JointRow::impulse);
+    lower_ = range.x, upper_ = range.y, target_velocity_ = range.z, max_impulse_ = range.w;
+    rate_ = spring.x, compliance_ = spring.y, relative_compliance_ = spring.z, hard_ = spring.w;
+    impulse_ = state.x, value_ = state.y, two_sided_ = state.z;
+  }
+
+  HWY_INLINE void save(const Records<JointRow>& rows) const {
+    scatter(rows, &JointRow::impulse, {tidy(impulse_), tidy(value_), two_sided_, 0});
+  }
+
+  HWY_INLINE void linearize(const JointPose& pose, const Matrix<6>& k, const Factored<6>& locked) {
+    const Column<6> direction = measure(pose), free_response = times(k, direction);
+    const Column<6> reaction = locked.solve(free_response);
+    for (size_t i = 0; i < 6; ++i) wrench_[i] = direction[i] - reaction[i];
+    response_ = times(k, wrench_);
+    const Lanes inverse_mass = dot(wrench_, response_);
+    const LaneMask movable = inverse_mass > 1e-6F * dot(direction, free_response);
+    inverse_mass_ = only_if(movable, inverse_mass);
+    impulse_ = only_if(movable, impulse_);
+  }
+
+  HWY_INLINE void add_impulse(Column<6>& impulses) const {
+    for (size_t i = 0; i < 6; ++i) impulses[i] += wrench_[i] * impulse_;
+  }
+
+  HWY_INLINE void solve(Column<6>& speeds, Column<6>& changes, float substep_s, bool pushing) {
+    const Lanes soft = pushing ? Lanes(1) : 1 - hard_;
+    const Lanes compliance = soft * (compliance_ + relative_compliance_ * inverse_mass_);
+    const Lanes mass = only_if(inverse_mass_ > 0, reciprocal(inverse_mass_ + compliance));
+    const Lanes excess = dot(wrench_, speeds) - target_velocity_ + compliance * impulse_;
+    const Lanes up = impulse_ - mass * (excess + bias(value_ - lower_, soft, substep_s));
+    const Lanes down = impulse_ - mass * (excess - bias(upper_ - value_, soft, substep_s));
+    const Lanes impulse = clamp(max(up, 0) + min(down, 0), -max_impulse_, max_impulse_);
+
+    const Lanes change = impulse - impulse_;
+    impulse_ = impulse;
+    for (size_t i = 0; i < 6; ++i) {
+      speeds[i] += response_[i] * change;
+      changes[i] += wrench_[i] * change;
+    }
+  }
+
+ private:
+  /// How fast the joint may move towards an end that is `room` away. As with contacts, it may just get there.
+  HWY_INLINE Lanes bias(Lanes room, Lanes soft, float substep_s) const {
+    const Lanes pull = select(hard_ > 0, correction(room, soft * rate_), room * rate_);
+    return select((room > 0) & (two_sided_ < 1), room / substep_s, pull);
+  }
+
+  /// Updates the value, and returns the motion that raises it.
+  HWY_INLINE Column<6> measure(const JointPose& pose) {
+    const Vec3s axes = xyz(measure_), others = splat(1) - axes, zero = splat(0);
+    const Lanes spanned = dot(axes, axes);
+    const LaneMask angular = measure_.w > 0, single = spanned < 1.5F;
+    const Vec3s offset = pose.offset * axes;
+    const Lanes distance = select(single, dot(pose.offset, axes), length(offset));
+    const Vec3s outward = select(single, axes, normalize(offset));
+
+    // A twist is about its own axis; a cone is about the axis that is left over.
+    const Quats& q = pose.rotation;
+    const Vec3s pivot = select(single, axes, others), swung = rotate(q, pivot);
+    const Lanes along = dot(q.v, pivot);
+    const Lanes angle = 2 * atan2(select(single, along, length(q.v * axes)),
+                                  select(single, q.w, sqrt(q.w * q.w + along * along)));
+    const Lanes twist = angle + 2 * kPi * round((value_ - angle) * (0.5F / kPi));
+    const Vec3s twist_axis = (pivot + swung) * (1 / max(1 + dot(pivot, swung), 0.1F));
+    const Vec3s swing_axis = normalize(select(spanned < 2.5F, cross(pivot, swung), q.v));
+
+    value_ = select(angular, select(single, twist, angle), distance);
+    return column<6>(select(angular, zero, outward),
+                     select(angular, select(single, twist_axis, swing_axis), zero));
+  }
+
+  Quad measure_;
+  Lanes lower_, upper_, target_velocity_, max_impulse_;
+  Lanes rate_, compliance_, relative_compliance_, hard_, two_sided_;
+  Lanes impulse_, value_, inverse_mass_;
+  Column<6> wrench_;    // A unit impulse of the row, with the locks' reaction to it.
+  Column<6> response_;  // The change of speed that this makes.
+};
+
+}  // namespace arbiter::physics::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "physics/math/vec3.hpp"
+
+namespace arbiter::physics {
+
+/// A patch of contact as the solver sees it: one frame, and up to four points in its plane. All of it is in
+/// the world's axes, and lasts from step to step for as long as the two bodies barely move.
+struct alignas(32) Manifold {
+  /// The separation of a point that is not there.
+  static constexpr float kNoPoint = 1e9F;
+
+  Vec3 normal;  // From a to b.
+  float friction = 0;
+  Vec3 tangent;  // The frame's third axis is normal x tangent.
+  float restitution = 0;
+  Vec3 anchor_a;  // From each centre of mass to the middle of the patch.
+  float static_friction = 0;
+  Vec3 anchor_b;
+  float unused = 0;
+
+  // The moment about the middle of a unit impulse at each point, along the two tangents.
+  std::array<float, 4> arm1{};
+  std::array<float, 4> arm2{};
+
+  // The solver keeps these up to date.
+  std::array<float, 4> separations{kNoPoint, kNoPoint, kNoPoint, kNoPoint};
+  std::array<float, 4> impulses{};  // Of one sub-step, to warm start the next.
+  Vec3 friction_impulse;            // Likewise: about the normal, and along the two tangents.
+  float step_impulse = 0;           // Along the normal, over the whole of the last step.
+
+  uint32_t count = 0;
+  uint32_t parts = 0;        // As in Patch.
+  Manifold* next = nullptr;  // Of the same pair.
+
+  float least_separation() const {
+    return min(min(separations[0], separations[1]), min(separations[2], separations[3]));
+  }
+};
+
+static_assert(sizeof(Manifold) == 160);
+
+}  // namespace arbiter::physics

@@ -1,0 +1,56 @@
+#include "physics/solver/schedule.hpp"
+
+#include <algorithm>
+
+namespace arbiter::physics {
+
+void Schedule::reset(uint32_t bodies) {
+  bodies_ = bodies;
+  pending_.clear();
+  pending_buckets_.clear();
+  batches_.clear();
+  stages_.clear();
+}
+
+void Schedule::build(uint32_t lanes, const std::array<uint32_t, kKinds>& batch_bytes) {
+  if (pending_.empty()) return;
+  const auto overflows = [](uint32_t bucket) { return bucket / kKinds % (kColors + 1) == kColors; };
+  const auto batches_in = [&](uint32_t bucket) {
+    return overflows(bucket) ? counts_[bucket] : (counts_[bucket] + lanes - 1) / lanes;
+  };
+  const auto lines_of = [&](uint32_t bucket) { return (batch_bytes[bucket % kKinds] + 63) / 64; };
+
+  size_t batch_count = 0, line_count = 0;
+  for (uint32_t bucket = 0; bucket < kBuckets; ++bucket) {
+    if (counts_[bucket] == 0) continue;
+    batch_count += batches_in(bucket);
+    line_count += size_t{batches_in(bucket)} * lines_of(bucket);
+  }
+  sorted_.clear();
+  sorted_.resize(batch_count * lanes);
+  Line* line = memory_.take(line_count);
+
+  std::array<Constraint*, kBuckets> next;
+  for (uint32_t color = 0; color < kBuckets; color += kKinds) {
+    const auto first = static_cast<uint32_t>(batches_.size());
+    for (uint32_t bucket = color; bucket < color + kKinds; ++bucket) {
+      if (counts_[bucket] == 0) continue;
+      next[bucket] = &sorted_[batches_.size() * lanes];
+      for (uint32_t left = batches_in(bucket); left > 0; --left, line += lines_of(bucket)) {
+        batches_.push_back(
+            {&sorted_[batches_.size() * lanes], line, static_cast<uint8_t>(bucket - color), false});
+      }
+    }
+    const uint32_t count = static_cast<uint32_t>(batches_.size()) - first;
+    if (count > 0) stages_.push_back({first, count, !overflows(color)});
+  }
+
+  for (size_t i = 0; i < pending_.size(); ++i) {
+    const uint32_t bucket = pending_buckets_[i];
+    *next[bucket] = pending_[i];
+    next[bucket] += overflows(bucket) ? lanes : 1;
+  }
+  counts_ = {};
+}
+
+}  // namespace arbiter::physics

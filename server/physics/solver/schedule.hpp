@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "physics/math/scratch.hpp"
+
+namespace arbiter::physics {
+
+/// An index into the solver's arrays of awake bodies, marked if no constraint may change that body.
+using SolverBody = uint32_t;
+inline constexpr SolverBody kReadOnly = 1U << 31;
+/// Stands for every body that is static or asleep.
+inline constexpr SolverBody kImmovable = 0 | kReadOnly;
+
+/// A manifold or joint, and the bodies that it joins.
+struct Constraint {
+  void* source = nullptr;  // Null in a lane that is only padding.
+  SolverBody a = kImmovable, b = kImmovable;
+};
+
+/// As many constraints of one kind as there are lanes.
+struct Batch {
+  const Constraint* constraints;
+  void* memory;  // For the kernel's own layout.
+  uint8_t kind;
+  bool bounces;
+};
+
+/// Orders constraints for solving. It colours them so that no two of a colour move the same body; then lanes
+/// and threads can take a colour in any order, and only the order of add() shapes the result.
+class Schedule {
+ public:
+  static constexpr uint32_t kKinds = 6;
+
+  struct Stage {
+    uint32_t first, count;  // Batches.
+    bool parallel;
+  };
+
+  void reset(uint32_t bodies);
+
+  /// Those that come `last` are solved after all others, and so prevail.
+  void add(const Constraint& constraint, uint32_t kind, bool last);
+
+  /// `batch_bytes` gives each kind's need of memory.
+  void build(uint32_t lanes, const std::array<uint32_t, kKinds>& batch_bytes);
+
+  std::span<const Stage> stages() const { return stages_; }
+  std::span<Batch> batches() { return batches_; }
+  bool constrains(SolverBody body) const {
+    return !pending_.empty() && used_[body] != std::array<uint32_t, 2>{};
+  }
+
+ private:
+  /// In each of the two groups. A body's constraints past these go one at a time, in a colour of their own.
+  static constexpr uint32_t kColors = 32;
+  static constexpr uint32_t kBuckets = 2 * (kColors + 1) * kKinds;
+
+  struct alignas(64) Line {
+    std::array<std::byte, 64> bytes;
+  };
+
+  uint32_t bodies_ = 0;
+  std::vector<std::array<uint32_t, 2>> used_;  // Each body's colours, by group.
+  std::vector<Constraint> pending_;
+  std::vector<uint16_t> pending_buckets_;
+  std::array<uint32_t, kBuckets> counts_{};
+
+  std::vector<Constraint> sorted_;
+  std::vector<Batch> batches_;
+  std::vector<Stage> stages_;
+  Scratch<Line> memory_;
+};
+
+inline void Schedule::add(const Constraint& constraint, uint32_t kind, bool last) {
+  if (pending_.empty()) used_.assign(bodies_, {});
+  const uint32_t group = last ? 1 : 0;
+  // Read-only bodies can be shared, so they all use the first entry, which stays clear.
+  uint32_t& a = used_[(constraint.a & kReadOnly) != 0 ? 0 : constraint.a][group];
+  uint32_t& b = used_[(constraint.b & kReadOnly) != 0 ? 0 : constraint.b][group];
+  const uint32_t taken = a | b, lowest_free = ~taken & (taken + 1);
+  a |= lowest_free;
+  b |= lowest_free;
+  used_[0][group] = 0;
+
+  const uint32_t bucket = (group * (kColors + 1) + std::countr_one(taken)) * kKinds + kind;
+  ++counts_[bucket];
+  pending_.push_back(constraint);
+  pending_buckets_.push_back(static_cast<uint16_t>(bucket));
+}
+
+}  // namespace arbiter::physics

@@ -1,0 +1,101 @@
+#include "physics/solver/solver.hpp"
+
+#include <algorithm>
+
+namespace arbiter::physics {
+namespace {
+
+// The least work that is worth waking another thread for.
+constexpr uint32_t kBatchGrain = 24;
+constexpr uint32_t kBodyGrain = 256;
+constexpr uint32_t kSubstepGrain = 2048;
+
+}  // namespace
+
+Solver::Solver(const WorldSettings& settings, Executor& executor)
+    : executor_(executor),
+      substeps_(static_cast<uint32_t>(std::ceil(tuning::kSubstepRate_hz / settings.tick_rate))) {
+  const float step_s = 1 / settings.tick_rate, substep_s = step_s / static_cast<float>(substeps_);
+  context_ = {.step_s = step_s,
+              .substep_s = substep_s,
+              .gravity = settings.gravity,
+              .bounce_threshold = settings.bounce_threshold,
+              .kill_height = settings.kill_height,
+              .planar = settings.planar,
+              .contact = make_softness(tuning::kContactSpring, substep_s),
+              .static_contact = make_softness(tuning::kStaticContactSpring, substep_s),
+              .joint = make_softness(tuning::kJointSpring, substep_s)};
+}
+
+void Solver::begin(BodyRecords records, std::span<const uint32_t> awake) {
+  awake_ = awake;
+  const auto count = static_cast<uint32_t>(awake.size());
+  for (std::vector<Twist>* twists : {&velocities_, &previous_, &displacements_}) twists->resize(count + 1);
+  mobilities_.resize(count + 1);
+  context_.records = records;
+  context_.velocities = velocities_.data();
+  context_.previous = previous_.data();
+  context_.displacements = displacements_.data();
+  context_.mobilities = mobilities_.data();
+  contacts_.reset(count + 1);
+  joints_.reset(count + 1);
+
+  executor_.for_each(count, kBodyGrain, [&](uint32_t begin, uint32_t end, uint32_t) {
+    load_bodies(context_, awake.subspan(begin, end - begin), begin + 1);
+  });
+}
+
+void Solver::prepare() {
+  joints_.build(lane_count(), joint_batch_bytes());
+  contacts_.build(lane_count(), contact_batch_bytes());
+  run(Pass::start);
+}
+
+void Solver::solve() {
+  for (uint32_t substep = 1; substep <= substeps_; ++substep) {
+    if (substep > 1) {
+      for_bodies(carry_bodies);
+      run(Pass::rewarm, joints_, solve_joints);
+    }
+    run(Pass::push);
+    for_bodies(advance_bodies);
+    run(substep < substeps_ ? Pass::relax : Pass::settle);
+  }
+  if (std::ranges::any_of(contacts_.batches(), &Batch::bounces)) run(Pass::bounce, contacts_, solve_contacts);
+}
+
+std::span<const uint8_t> Solver::finish(bool keep_trails) {
+  news_.resize(awake_.size());
+  executor_.for_each(
+      static_cast<uint32_t>(awake_.size()), kBodyGrain, [&](uint32_t begin, uint32_t end, uint32_t) {
+        store_bodies(context_, awake_.subspan(begin, end - begin), begin + 1, keep_trails, &news_[begin]);
+      });
+  return news_;
+}
+
+bool Solver::refit(BodyRecords records, uint32_t slot) {
+  context_.records = records;
+  return refit_body(context_, slot);
+}
+
+void Solver::run(Pass pass, Schedule& schedule, Kernel kernel) {
+  for (const Schedule::Stage& stage : schedule.stages()) {
+    executor_.for_each(stage.count, stage.parallel ? kBatchGrain : UINT32_MAX,
+                       [&](uint32_t begin, uint32_t end, uint32_t) {
+                         kernel(pass, context_, schedule.batches().subspan(stage.first + begin, end - begin));
+                       });
+  }
+}
+
+void Solver::run(Pass pass) {
+  run(pass, joints_, solve_joints);
+  run(pass, contacts_, solve_contacts);
+}
+
+void Solver::for_bodies(void (*kernel)(const SolverContext&, SolverBody, uint32_t)) {
+  executor_.for_each(
+      static_cast<uint32_t>(awake_.size()), kSubstepGrain,
+      [&](uint32_t begin, uint32_t end, uint32_t) { kernel(context_, begin + 1, end - begin); });
+}
+
+}  // namespace arbiter::physics

@@ -1,0 +1,171 @@
+#include "physics/world/bodies.hpp"
+
+#include "physics/limits.hpp"
+#include "physics/shapes/compound.hpp"
+#include "physics/shapes/mass.hpp"
+#include "physics/tuning.hpp"
+
+namespace arbiter::physics {
+namespace {
+
+Vec3 reciprocals(Vec3 v) { return {1 / v.x, 1 / v.y, 1 / v.z}; }
+
+/// Close to exp(-damping * seconds), which libm may round differently on another CPU.
+float retention(float damping, float seconds) {
+  const float x = damping * seconds;
+  return 1 / (1 + x + 0.5F * x * x);
+}
+
+Vec3 gyroscopic_coefficients(Vec3 moments) {
+  if (!is_finite(moments)) return {};
+  const Vec3 differences{moments.y - moments.z, moments.z - moments.x, moments.x - moments.y};
+  const Vec3 coefficients = min(max(differences * reciprocals(moments), splat(-1)), splat(1));
+  return max_component(abs(coefficients)) < 1e-4F ? Vec3{} : coefficients;
+}
+
+}  // namespace
+
+Vec3 limited(Vec3 v, float most) {
+  if (!is_finite(v)) return {};
+  const float largest = max_component(abs(v));
+  if (largest > most) v *= most / largest;  // So that the squares cannot overflow.
+  const float size = length(v);
+  return size > most ? v * (most / size) : v;
+}
+
+Bodies::Bodies(const WorldSettings& settings) : step_s_(1 / settings.tick_rate), planar_(settings.planar) {
+  resize(1);
+}
+
+void Bodies::resize(uint32_t slots) {
+  serials.resize(slots);
+  cold.resize(slots);
+  motions.resize(slots);
+  inertias.resize(slots);
+  extents.resize(slots);
+  in_solver.resize(slots, kImmovable);
+}
+
+BodyId Bodies::add(const BodyDef& def) {
+  auto slot = static_cast<uint32_t>(serials.size());
+  if (free_slots.empty()) {
+    resize(slot + 1);
+  } else {
+    slot = free_slots.back();
+    free_slots.pop_back();
+  }
+  serials[slot] = ++last_serial;
+  describe(slot, def);
+  return id(slot);
+}
+
+void Bodies::remove(uint32_t slot) {
+  if (is_awake(slot)) remove_awake(slot);
+  if (cold[slot].has_triggers) --trigger_count;
+  serials[slot] = 0;
+  cold[slot] = {};
+  free_slots.push_back(slot);
+}
+
+void Bodies::describe(uint32_t slot, const BodyDef& def) {
+  const auto* compound = std::get_if<CompoundRef>(&def.shape);
+  Body& body = cold[slot];
+  body = {.shape = def.shape,
+          .motion = def.motion,
+          .has_solids = !def.surface.trigger && (compound == nullptr || (*compound)->has_solids()),
+          .has_triggers = def.surface.trigger || (compound != nullptr && (*compound)->has_triggers()),
+          .stay_events = def.stay_events,
+          .surface = def.surface,
+          .fixed_rotation = def.fixed_rotation || def.axis_aligned,
+          .axis_aligned = def.axis_aligned};
+  if (body.has_triggers) ++trigger_count;
+  motions[slot] = {};
+  inertias[slot] = {};
+  extents[slot] = {};
+
+  if (def.motion == Motion::dynamic) weigh(slot, def);
+  if (def.motion == Motion::kinematic) body.local_center = def.center_of_mass.value_or(Vec3{});
+  measure(slot);
+  set_pose(slot, def.pose);
+  set_velocity(slot, def.velocity, def.angular_velocity);
+}
+
+void Bodies::weigh(uint32_t slot, const BodyDef& def) {
+  const MassProperties shape = mass_properties(def.shape);
+  Body& body = cold[slot];
+  body.mass = def.mass.value_or(clamp(def.density * shape.volume, kMinMass_kg, kMaxMass_kg));
+  body.local_center = def.center_of_mass.value_or(shape.center);
+  if (!body.fixed_rotation) {
+    const Vec3 per_kg = max(shape.inertia / max(shape.volume, 1e-20F), splat(1e-8F));
+    body.moments = def.inertia.value_or(
+        max(per_kg, splat(max_component(per_kg) * tuning::kLeastInertiaShare)) * body.mass);
+  }
+  inertias[slot] = {.inverse_inertia = reciprocals(body.moments),
+                    .inverse_mass = 1 / body.mass,
+                    .axes = def.inertia ? normalize(def.inertia_axes) : shape.axes,
+                    .gyroscopic = planar_ ? Vec3{} : gyroscopic_coefficients(body.moments),
+                    .linear_retention = retention(def.linear_damping, step_s_),
+                    .angular_retention = retention(def.angular_damping, step_s_)};
+  motions[slot].gravity_scale = std::isinf(body.mass) ? 0 : def.gravity_scale;
+}
+
+void Bodies::measure(uint32_t slot) {
+  Body& body = cold[slot];
+  const Aabb box = bounds(body.shape);
+  if (box.empty()) return;
+  const auto* sphere = std::get_if<Sphere>(&body.shape);
+  const auto* capsule = std::get_if<Capsule>(&body.shape);
+  const float rounding = sphere != nullptr ? sphere->radius : capsule != nullptr ? capsule->radius : 0;
+  const Core inner = core(body.shape);
+  body.core_offset = inner.center - body.local_center;
+  extents[slot] = {.offset = box.center() - body.local_center,
+                   .rounding = rounding,
+                   .half_size = box.half_size() - splat(rounding),
+                   .sleep_speed = body.motion == Motion::dynamic ? tuning::kSleepSpeed_mps : 0,
+                   .core_radius = inner.radius};
+  if (body.motion == Motion::fixed) return;
+  extents[slot].radius = outer_radius(body.shape, body.local_center);
+  motions[slot].reach = max(extents[slot].radius - rounding, 0);
+}
+
+void Bodies::set_pose(uint32_t slot, const Transform& pose) {
+  const Body& body = cold[slot];
+  BodyMotion& motion = motions[slot];
+  motion.rotation = body.axis_aligned ? Quat{} : pose.rotation;
+  motion.center = pose.position + rotate(motion.rotation, body.local_center);
+  if (!planar_ || body.motion != Motion::dynamic) return;
+
+  const Vec3 z = unrotate(motion.rotation * inertias[slot].axes, {0, 0, 1});
+  float moment = 0;
+  for (int axis = 0; axis < 3; ++axis)
+    moment += std::abs(z[axis]) > 1e-4F ? z[axis] * z[axis] * body.moments[axis] : 0;
+  inertias[slot].inverse_inertia = splat(1 / moment);
+}
+
+void Bodies::set_velocity(uint32_t slot, Vec3 velocity, Vec3 angular_velocity) {
+  if (cold[slot].motion == Motion::fixed) return;
+  if (cold[slot].fixed_rotation) angular_velocity = {};
+  if (planar_) velocity.z = angular_velocity.x = angular_velocity.y = 0;
+  motions[slot].velocity = limited(velocity, kMaxSpeed_mps);
+  motions[slot].angular_velocity = limited(angular_velocity, kMaxSpin_radps);
+}
+
+Vec3 Bodies::spin_from(uint32_t slot, Vec3 angular_impulse) const {
+  const Quat axes = motions[slot].rotation * inertias[slot].axes;
+  return rotate(axes, inertias[slot].inverse_inertia * unrotate(axes, limited(angular_impulse, 1e18F)));
+}
+
+void Bodies::add_awake(uint32_t slot) {
+  awake.push_back(slot);
+  in_solver[slot] = static_cast<SolverBody>(awake.size()) | (is_dynamic(slot) ? 0 : kReadOnly);
+}
+
+void Bodies::remove_awake(uint32_t slot) {
+  const SolverBody place = in_solver[slot] & ~kReadOnly;
+  const uint32_t last = awake[place - 1] = awake.back();
+  in_solver[last] = place | (in_solver[last] & kReadOnly);
+  in_solver[slot] = kImmovable;
+  awake.pop_back();
+}
+
+}  // namespace arbiter::physics

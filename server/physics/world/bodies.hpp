@@ -1,0 +1,92 @@
+#pragma once
+
+#include <vector>
+
+#include "physics/body.hpp"
+#include "physics/settings.hpp"
+#include "physics/solver/body_records.hpp"
+#include "physics/solver/schedule.hpp"
+
+namespace arbiter::physics {
+
+/// What only collisions and commands need to know of a body.
+struct Body {
+  Shape shape;
+  Vec3 local_center;  // Of mass.
+  Motion motion = Motion::fixed;
+  bool has_solids = false;
+  bool has_triggers = false;
+  bool stay_events = false;
+  Surface surface;
+  bool fixed_rotation = false;
+  bool axis_aligned = false;
+  float mass = kInfinity;
+  Vec3 moments = splat(kInfinity);
+  Vec3 core_offset;  // From the centre of mass.
+};
+
+/// A world's bodies, in arrays by slot. Slot 0 is no body: joints to the world hang on it.
+/// Nothing moves when a body falls asleep. It only leaves the list of awake ones, which is all that a step
+/// reads.
+class Bodies {
+ public:
+  explicit Bodies(const WorldSettings& settings);
+
+  /// Finds the new body a slot and a serial. It is not awake yet.
+  BodyId add(const BodyDef& def);
+  void remove(uint32_t slot);
+  /// Fills in a slot from a description.
+  void describe(uint32_t slot, const BodyDef& def);
+  void resize(uint32_t slots);
+
+  BodyId id(uint32_t slot) const { return {serials[slot], slot}; }
+  bool contains(BodyId body) const {
+    return body && body.slot < serials.size() && serials[body.slot] == body.serial;
+  }
+  uint32_t count() const { return static_cast<uint32_t>(serials.size() - free_slots.size() - 1); }
+  BodyRecords records() { return {motions.data(), inertias.data(), extents.data()}; }
+
+  Transform pose(uint32_t slot) const {
+    const BodyMotion& motion = motions[slot];
+    const Vec3 offset = cold[slot].local_center;
+    return {offset == Vec3{} ? motion.center : motion.center - rotate(motion.rotation, offset),
+            motion.rotation};
+  }
+  void set_pose(uint32_t slot, const Transform& pose);
+  /// Keeps to the engine's limits, and to what this body may do.
+  void set_velocity(uint32_t slot, Vec3 velocity, Vec3 angular_velocity);
+  Vec3 spin_from(uint32_t slot, Vec3 angular_impulse) const;
+  Aabb loose_box(uint32_t slot) const { return {extents[slot].box_min, extents[slot].box_max}; }
+
+  bool is_awake(uint32_t slot) const { return in_solver[slot] != kImmovable; }
+  bool is_dynamic(uint32_t slot) const { return cold[slot].motion == Motion::dynamic; }
+  bool is_moving(uint32_t slot) const {
+    return motions[slot].velocity != Vec3{} || motions[slot].angular_velocity != Vec3{};
+  }
+  void add_awake(uint32_t slot);
+  void remove_awake(uint32_t slot);
+
+  std::vector<uint32_t> serials;  // 0 in a free slot.
+  std::vector<Body> cold;
+  std::vector<BodyMotion> motions;
+  std::vector<BodyInertia> inertias;
+  std::vector<BodyExtent> extents;
+  std::vector<SolverBody> in_solver;  // One more than the body's index in `awake`.
+
+  std::vector<uint32_t> awake;
+  std::vector<uint32_t> free_slots;
+  uint32_t last_serial = 0;
+  uint32_t trigger_count = 0;  // Of bodies that have any.
+
+ private:
+  void weigh(uint32_t slot, const BodyDef& def);
+  void measure(uint32_t slot);
+
+  float step_s_;
+  bool planar_;
+};
+
+/// `v`, shortened if need be. Anything that is not a number becomes zero.
+Vec3 limited(Vec3 v, float most);
+
+}  // namespace arbiter::physics

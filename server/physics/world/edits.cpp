@@ -1,0 +1,193 @@
+// What can be done to a world between steps.
+
+#include <cassert>
+
+#include "physics/limits.hpp"
+#include "physics/tuning.hpp"
+#include "physics/world/state.hpp"
+
+namespace arbiter::physics {
+namespace {
+
+constexpr float kMaxAcceleration_mps2 = 1e7F;
+
+Aabb static_box(const WorldState& world, uint32_t slot) {
+  const Collider collider = world.collider(slot);
+  const Aabb box = bounds(collider.shape, collider.pose);
+  return grow(box.empty() ? box_around(collider.pose.position, {}) : box, tuning::kContactMargin_m / 2);
+}
+
+/// After any change to a body: its box must hold it again, and the caller must hear of it.
+void refresh(WorldState& world, uint32_t slot) {
+  world.note_change(slot);
+  if (world.bodies.cold[slot].motion == Motion::fixed) {
+    world.broadphase.move(slot, static_box(world, slot));
+  } else if (world.solver.refit(world.bodies.records(), slot)) {
+    world.broadphase.move(slot, world.bodies.loose_box(slot));
+  }
+}
+
+void accelerate(WorldState& world, uint32_t slot, Vec3 force) {
+  BodyInertia& inertia = world.bodies.inertias[slot];
+  if (force == Vec3{}) return;
+  if (world.settings.planar) force.z = 0;
+  inertia.acceleration = limited(inertia.acceleration + force * inertia.inverse_mass, kMaxAcceleration_mps2);
+  world.forced.push_back(slot);
+}
+
+/// Two bodies that a joint keeps from colliding have just been joined or parted.
+void review_joined(WorldState& world, uint32_t a, uint32_t b) {
+  if (a == 0 || b == 0 || (!world.bodies.is_dynamic(a) && !world.bodies.is_dynamic(b))) return;
+  review_pairs(world, world.bodies.is_dynamic(b) ? b : a);
+}
+
+void wake_if_dynamic(WorldState& world, uint32_t a, uint32_t b) {
+  for (const uint32_t slot : {a, b}) {
+    if (world.bodies.is_dynamic(slot)) wake(world, slot);
+  }
+}
+
+}  // namespace
+
+BodyId World::add_body(const BodyDef& def) {
+  WorldState& world = *state_;
+  const BodyId body = world.bodies.add(def);
+  world.is_changed.resize(world.bodies.serials.size());
+  world.note_change(body.slot);
+  if (def.motion == Motion::fixed) {
+    world.broadphase.add(body.slot, Broadphase::Home::statics, {static_box(world, body.slot)});
+  } else {
+    world.bodies.add_awake(body.slot);
+    world.solver.refit(world.bodies.records(), body.slot);
+    world.broadphase.add(body.slot, Broadphase::Home::sweep, {world.bodies.loose_box(body.slot)});
+  }
+  return body;
+}
+
+void World::remove_body(BodyId body) {
+  assert(contains(body));
+  WorldState& world = *state_;
+  wake_neighbours(world, body.slot);
+  world.pairs.for_each_of(
+      body.slot, [&](const Pair& pair, uint32_t) { world.positions.push_back(world.pairs.position(pair)); });
+  end_pairs(world, world.positions);
+  world.joints.for_each_of(body.slot, [&](const Joint& joint, uint32_t) {
+    world.positions.push_back(world.joints.position(joint));
+  });
+  world.joints.remove(world.positions);
+  world.broadphase.remove(body.slot);
+  world.bodies.remove(body.slot);
+  world.changed_has_dead |= std::exchange(world.is_changed[body.slot], 0) != 0;
+}
+
+void World::set_pose(BodyId body, const Transform& pose) {
+  assert(contains(body));
+  WorldState& world = *state_;
+  wake(world, body.slot);
+  wake_neighbours(world, body.slot);
+  distrust_contacts(world, body.slot);
+  world.bodies.set_pose(body.slot, pose);
+  refresh(world, body.slot);
+}
+
+void World::set_velocity(BodyId body, Vec3 velocity, Vec3 angular_velocity) {
+  steer(body, velocity, angular_velocity);
+  state_->bodies.motions[body.slot].still_s = 0;
+}
+
+void World::steer(BodyId body, Vec3 velocity, Vec3 angular_velocity, Vec3 force) {
+  assert(contains(body));
+  WorldState& world = *state_;
+  Bodies& bodies = world.bodies;
+  if (bodies.cold[body.slot].motion == Motion::fixed) return;
+  const BodyExtent& extent = bodies.extents[body.slot];
+  if (!bodies.is_awake(body.slot) ||
+      length(velocity) + length(angular_velocity) * extent.radius > extent.sleep_speed) {
+    wake(world, body.slot);
+  }
+  if (!bodies.is_dynamic(body.slot) && !bodies.is_moving(body.slot)) wake_neighbours(world, body.slot);
+  bodies.set_velocity(body.slot, velocity, angular_velocity);
+  accelerate(world, body.slot, force);
+  refresh(world, body.slot);
+}
+
+void World::set_filter(BodyId body, Filter filter) {
+  assert(contains(body));
+  state_->bodies.cold[body.slot].surface.filter = filter;
+  wake(*state_, body.slot);
+  review_pairs(*state_, body.slot);
+}
+
+void World::set_gravity_scale(BodyId body, float scale) {
+  if (std::isinf(mass(body))) return;
+  wake(*state_, body.slot);
+  state_->bodies.motions[body.slot].gravity_scale = scale;
+  refresh(*state_, body.slot);
+}
+
+void World::apply_impulse(BodyId body, Vec3 impulse, std::optional<Vec3> point) {
+  assert(contains(body));
+  const Bodies& bodies = state_->bodies;
+  if (!bodies.is_dynamic(body.slot)) return;
+  const BodyMotion& motion = bodies.motions[body.slot];
+  const Vec3 spin = point ? bodies.spin_from(body.slot, cross(*point - motion.center, impulse)) : Vec3{};
+  set_velocity(body, motion.velocity + impulse * bodies.inertias[body.slot].inverse_mass,
+               motion.angular_velocity + spin);
+}
+
+void World::apply_angular_impulse(BodyId body, Vec3 impulse) {
+  assert(contains(body));
+  const Bodies& bodies = state_->bodies;
+  if (!bodies.is_dynamic(body.slot)) return;
+  const BodyMotion& motion = bodies.motions[body.slot];
+  set_velocity(body, motion.velocity, motion.angular_velocity + bodies.spin_from(body.slot, impulse));
+}
+
+void World::apply_force(BodyId body, Vec3 force) {
+  if (std::isinf(mass(body))) return;
+  wake(*state_, body.slot);
+  accelerate(*state_, body.slot, force);
+}
+
+Joint make_joint(const WorldState& world, const JointDef& def, uint32_t a, uint32_t b) {
+  const auto turns = [](const JointDrive& drive) {
+    return drive.target_velocity != 0 && drive.max_force > 0;
+  };
+  Joint joint{.a = a,
+              .b = b,
+              .break_force = def.break_force,
+              .collide = def.collide,
+              .motorised = std::ranges::any_of(def.drives, turns),
+              .constraint = compile_joint(def, world.solver.substep_s())};
+  joint.constraint.slot_a = a;
+  joint.constraint.slot_b = b;
+  joint.constraint.anchor_a = def.frame_a.position - world.bodies.cold[a].local_center;
+  joint.constraint.anchor_b = def.frame_b.position - world.bodies.cold[b].local_center;
+  return joint;
+}
+
+JointId World::add_joint(const JointDef& def, BodyId a, BodyId b) {
+  assert((!a || contains(a)) && (!b || contains(b)));
+  WorldState& world = *state_;
+  wake_if_dynamic(world, a.slot, b.slot);
+  Joint joint = make_joint(world, def, a.slot, b.slot);
+  joint.serial = ++world.last_joint_serial;
+  const JointId id{world.last_joint_serial, world.joints.add(std::move(joint)).id};
+  world.retirement_due = true;
+  if (!def.collide) review_joined(world, a.slot, b.slot);
+  return id;
+}
+
+void World::remove_joint(JointId id) {
+  assert(contains(id));
+  WorldState& world = *state_;
+  const Joint& joint = *world.joints.find(id.slot);
+  const uint32_t a = joint.a, b = joint.b;
+  const bool collided = joint.collide;
+  world.positions.push_back(world.joints.position(joint));
+  world.joints.remove(world.positions);
+  wake_if_dynamic(world, a, b);
+  if (!collided) review_joined(world, a, b);
+}
+
+}  // namespace arbiter::physics

@@ -1,0 +1,156 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace arbiter::physics {
+
+/// The pairs or the joints of a world. They lie in one dense array with the active ones first, so that a step
+/// never meets those of sleepers, and each body can list its own.
+///
+/// An Edge has the slots `a` and `b` and an `id`, which stays while the edge's position changes. Positions
+/// shape results; ids and the order of a body's list do not, so changes are made by sets of positions.
+template <class Edge>
+class Graph {
+ public:
+  using Positions = std::vector<uint32_t>;
+
+  std::span<Edge> all() { return edges_; }
+  std::span<const Edge> all() const { return edges_; }
+  std::span<Edge> active() { return {edges_.data(), active_}; }
+  uint32_t active_count() const { return active_; }
+  uint32_t position(const Edge& edge) const { return static_cast<uint32_t>(&edge - edges_.data()); }
+
+  /// Null if no edge has that id.
+  Edge* find(uint32_t id) {
+    return id < links_.size() && links_[id].position != kNone ? &edges_[links_[id].position] : nullptr;
+  }
+
+  /// Calls `visit(edge, other end)` for each edge of a body. It must not change the graph.
+  template <class Visit>
+  void for_each_of(uint32_t slot, const Visit& visit) {
+    for (uint32_t end = slot < heads_.size() ? heads_[slot] : kNone; end != kNone;
+         end = neighbours(end).next) {
+      Edge& edge = edges_[links_[end / 2].position];
+      visit(edge, end % 2 == 0 ? edge.b : edge.a);
+    }
+  }
+
+  /// The new edge is active.
+  Edge& add(Edge edge) {
+    if (free_ids_.empty()) {
+      edge.id = static_cast<uint32_t>(links_.size());
+      links_.emplace_back();
+    } else {
+      edge.id = free_ids_.back();
+      free_ids_.pop_back();
+    }
+    edges_.push_back(std::move(edge));
+    link(edges_.back());
+    exchange(active_, position(edges_.back()));
+    return edges_[active_++];
+  }
+
+  // These three empty the set that they are given. It may hold repeats.
+
+  void remove(Positions& positions) {
+    for (uint32_t at : in_order(positions, std::greater{})) {
+      unlink(edges_[at]);
+      if (at < active_) {
+        exchange(at, --active_);
+        at = active_;
+      }
+      exchange(at, position(edges_.back()));
+      links_[edges_.back().id].position = kNone;
+      free_ids_.push_back(edges_.back().id);
+      edges_.pop_back();
+    }
+    positions.clear();
+  }
+
+  void activate(Positions& positions) {
+    std::erase_if(positions, [&](uint32_t at) { return at < active_; });
+    for (const uint32_t at : in_order(positions, std::less{})) exchange(at, active_++);
+    positions.clear();
+  }
+
+  void deactivate(Positions& positions) {
+    for (const uint32_t at : in_order(positions, std::greater{})) exchange(at, --active_);
+    positions.clear();
+  }
+
+  /// Takes over saved edges with their ids, which must be below `id_count`. False if two share one.
+  [[nodiscard]] bool restore(std::vector<Edge> edges, uint32_t active_count, uint32_t id_count) {
+    edges_ = std::move(edges);
+    active_ = active_count;
+    links_.resize(id_count);
+    for (const Edge& edge : edges_) {
+      if (edge.id >= id_count || links_[edge.id].position != kNone) return false;
+      link(edge);
+    }
+    for (uint32_t id = 0; id < id_count; ++id) {
+      if (links_[id].position == kNone) free_ids_.push_back(id);
+    }
+    return active_ <= edges_.size();
+  }
+
+  uint32_t id_count() const { return static_cast<uint32_t>(links_.size()); }
+
+ private:
+  static constexpr uint32_t kNone = UINT32_MAX;
+
+  /// A body's list runs through ends: twice an edge's id, plus 1 at b.
+  struct Neighbours {
+    uint32_t previous = kNone, next = kNone;
+  };
+
+  struct Link {
+    uint32_t position = kNone;
+    std::array<Neighbours, 2> ends;
+  };
+
+  template <class Order>
+  static std::span<const uint32_t> in_order(Positions& positions, Order order) {
+    std::ranges::sort(positions, order);
+    return {positions.begin(), std::unique(positions.begin(), positions.end())};
+  }
+
+  Neighbours& neighbours(uint32_t end) { return links_[end / 2].ends[end % 2]; }
+
+  void exchange(uint32_t i, uint32_t j) {
+    if (i == j) return;
+    std::swap(edges_[i], edges_[j]);
+    links_[edges_[i].id].position = i;
+    links_[edges_[j].id].position = j;
+  }
+
+  void link(const Edge& edge) {
+    links_[edge.id].position = position(edge);
+    if (std::max(edge.a, edge.b) >= heads_.size()) heads_.resize(std::max(edge.a, edge.b) + 1, kNone);
+    for (const uint32_t end : {2 * edge.id, 2 * edge.id + 1}) {
+      uint32_t& head = heads_[end % 2 == 0 ? edge.a : edge.b];
+      neighbours(end) = {kNone, head};
+      if (head != kNone) neighbours(head).previous = end;
+      head = end;
+    }
+  }
+
+  void unlink(const Edge& edge) {
+    for (const uint32_t end : {2 * edge.id, 2 * edge.id + 1}) {
+      const auto [previous, next] = neighbours(end);
+      (previous != kNone ? neighbours(previous).next : heads_[end % 2 == 0 ? edge.a : edge.b]) = next;
+      if (next != kNone) neighbours(next).previous = previous;
+    }
+  }
+
+  std::vector<Edge> edges_;
+  uint32_t active_ = 0;
+  std::vector<Link> links_;      // By id.
+  std::vector<uint32_t> heads_;  // By slot.
+  std::vector<uint32_t> free_ids_;
+};
+
+}  // namespace arbiter::physics

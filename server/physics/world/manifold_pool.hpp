@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "physics/solver/manifold.hpp"
+
+namespace arbiter::physics {
+
+/// Manifolds at fixed addresses, for many threads. Which one a pair gets varies from run to run, and shapes
+/// nothing.
+class ManifoldPool {
+ public:
+  /// One thread's spare manifolds, so that it seldom takes the lock.
+  class Stock {
+   public:
+    explicit Stock(ManifoldPool& pool) : pool_(&pool) {}
+
+    Manifold* take();
+    /// Gives back a whole list.
+    void release(Manifold* first);
+    /// Taken less released, modulo 2^32. Only the sum over all stocks means anything.
+    uint32_t balance() const { return balance_; }
+
+   private:
+    static constexpr uint32_t kCapacity = 64;
+
+    ManifoldPool* pool_;
+    std::array<Manifold*, kCapacity> spare_{};
+    uint32_t count_ = 0;
+    uint32_t balance_ = 0;
+  };
+
+ private:
+  using Block = std::array<Manifold, 128>;
+
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Block>> blocks_;
+  Manifold* free_ = nullptr;
+};
+
+}  // namespace arbiter::physics

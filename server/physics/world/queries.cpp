@@ -1,0 +1,122 @@
+// What can be asked of a world.
+
+#include "physics/limits.hpp"
+#include "physics/world/state.hpp"
+
+namespace arbiter::physics {
+namespace {
+
+/// Farther than any two things in a world can be apart.
+constexpr float kEverywhere_m = 4 * kPlaneExtent_m;
+
+bool passes(const WorldState& world, uint32_t slot, const QueryFilter& filter) {
+  const Body& body = world.bodies.cold[slot];
+  return body.has_solids && (body.surface.filter.layer & filter.mask) != 0 &&
+         world.bodies.id(slot) != filter.ignore &&
+         (!filter.accept || (*filter.accept)(world.bodies.id(slot)));
+}
+
+/// The nearest of the hits that `cast(collider, ray)` finds among the bodies along the ray.
+template <class Cast>
+std::optional<Hit> nearest_hit(WorldState& world, const Ray& ray, Vec3 center, Vec3 half_size,
+                               const QueryFilter& filter, const Cast& cast) {
+  std::optional<Hit> nearest;
+  const Ray whole{ray.origin, ray.direction, min(ray.max_distance, kEverywhere_m)};
+  world.broadphase.cast(
+      {ray.origin + center, ray.direction, whole.max_distance}, half_size, [&](uint32_t slot) {
+        if (passes(world, slot, filter)) {
+          // Each body sees the whole ray, so that its answer cannot depend on which bodies came before.
+          std::optional<Hit> hit = cast(world.collider(slot), whole);
+          if (hit) hit->body = world.bodies.id(slot);
+          if (hit &&
+              (!nearest || std::pair(hit->distance, hit->body) < std::pair(nearest->distance, nearest->body)))
+            nearest = hit;
+        }
+        return nearest ? nearest->distance : whole.max_distance;
+      });
+  return nearest;
+}
+
+Contact contact_of(const WorldState& world, const Pair& pair, const Manifold& manifold, uint32_t slot) {
+  const bool is_b = pair.b == slot;
+  return {.other = world.bodies.id(is_b ? pair.a : pair.b),
+          .point = world.bodies.motions[slot].center + (is_b ? manifold.anchor_b : manifold.anchor_a),
+          .normal = is_b ? manifold.normal : Vec3{} - manifold.normal,
+          .separation = manifold.least_separation(),
+          .impulse = manifold.step_impulse};
+}
+
+}  // namespace
+
+std::optional<Hit> World::raycast(const Ray& ray, const QueryFilter& filter) const {
+  return nearest_hit(*state_, ray, {}, {}, filter,
+                     [&](const Collider& target, const Ray& whole) -> std::optional<Hit> {
+                       const std::optional<ShapeHit> hit =
+                           physics::raycast(target.shape, target.pose, target.surface, whole, filter.mask);
+                       if (!hit) return {};
+                       return Hit{{}, hit->distance, ray.origin + ray.direction * hit->distance, hit->normal};
+                     });
+}
+
+std::optional<Hit> World::shapecast(const Shape& shape, Quat rotation, const Ray& ray,
+                                    const QueryFilter& filter) const {
+  const Aabb box = bounds(shape, {{}, rotation});
+  CollisionScratch& scratch = state_->workers[0].collision;
+  return nearest_hit(*state_, ray, box.center(), box.half_size(), filter,
+                     [&](const Collider& target, const Ray& whole) -> std::optional<Hit> {
+                       const std::optional<CastHit> hit =
+                           physics::shapecast(target, shape, rotation, whole, filter.mask, scratch);
+                       if (!hit) return {};
+                       return Hit{{}, hit->distance, hit->point, hit->normal};
+                     });
+}
+
+void World::overlap(const Shape& shape, const Transform& pose, const QueryFilter& filter,
+                    std::vector<BodyId>& found) const {
+  WorldState& world = *state_;
+  found.clear();
+  world.broadphase.find(bounds(shape, pose), world.slots);
+  for (const uint32_t slot : world.slots) {
+    if (passes(world, slot, filter) &&
+        overlaps(world.collider(slot), shape, pose, filter.mask, world.workers[0].collision)) {
+      found.push_back(world.bodies.id(slot));
+    }
+  }
+  world.slots.clear();
+  std::ranges::sort(found);
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+}
+
+void World::contacts(BodyId body, std::vector<Contact>& found) const {
+  WorldState& world = *state_;
+  found.clear();
+  world.pairs.for_each_of(body.slot, [&](const Pair& pair, uint32_t) {
+    if (pair.manifolds != nullptr) world.positions.push_back(world.pairs.position(pair));
+  });
+  std::ranges::sort(world.positions, {}, [&](uint32_t position) {
+    const Pair& pair = world.pairs.all()[position];
+    return world.bodies.serials[pair.a == body.slot ? pair.b : pair.a];
+  });
+  for (const uint32_t position : world.positions) {
+    const Pair& pair = world.pairs.all()[position];
+    for (const Manifold* manifold = pair.manifolds; manifold != nullptr; manifold = manifold->next) {
+      found.push_back(contact_of(world, pair, *manifold, body.slot));
+    }
+  }
+  world.positions.clear();
+}
+
+std::vector<Event> World::open_pairs() const {
+  std::vector<Event> events;
+  for (const Pair& pair : state_->pairs.all()) {
+    const size_t first = events.size();
+    list_open(*state_, pair, EventType::collision_enter, EventType::trigger_enter, events);
+    if ((pair.flags & Pair::kTouching) == 0 || pair.manifolds == nullptr) continue;
+    const Contact contact = contact_of(*state_, pair, *pair.manifolds, events[first].b.slot);
+    events[first].touch = {contact.point, contact.normal, max(-contact.separation, 0), 0, contact.impulse};
+  }
+  sort_events(events);
+  return events;
+}
+
+}  // namespace arbiter::physics

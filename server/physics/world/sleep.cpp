@@ -1,0 +1,155 @@
+// Islands: dynamic bodies that touch or are joined sleep and wake together.
+//
+// Islands are not stored. Waking spreads along the pairs and joints, and only the check for sleep, a few
+// times a second and while some body is ready, unites the awake bodies.
+
+#include <numeric>
+
+#include "physics/tuning.hpp"
+#include "physics/world/state.hpp"
+
+namespace arbiter::physics {
+namespace {
+
+/// Union-find over solver indices. Every set that may not sleep is joined to index 0.
+class Islands {
+ public:
+  Islands(std::vector<uint32_t>& parents, size_t bodies) : parents_(parents) {
+    parents_.resize(bodies + 1);
+    std::iota(parents_.begin(), parents_.end(), 0);
+  }
+
+  void unite(SolverBody a, SolverBody b) {
+    const uint32_t first = root(a), second = root(b);
+    parents_[std::max(first, second)] = std::min(first, second);
+  }
+  void keep_awake(SolverBody body) { unite(0, body); }
+  bool may_sleep(SolverBody body) { return root(body) != 0; }
+
+ private:
+  uint32_t root(SolverBody body) {
+    uint32_t at = body & ~kReadOnly;
+    while (parents_[at] != at) at = parents_[at] = parents_[parents_[at]];
+    return at;
+  }
+
+  std::vector<uint32_t>& parents_;
+};
+
+template <class Visit>
+void for_each_neighbour(WorldState& world, uint32_t slot, const Visit& visit) {
+  world.pairs.for_each_of(slot, [&](const Pair& pair, uint32_t other) {
+    if (pair.manifolds != nullptr && world.bodies.is_dynamic(other)) visit(other);
+  });
+  world.joints.for_each_of(slot, [&](const Joint&, uint32_t other) {
+    if (world.bodies.is_dynamic(other)) visit(other);
+  });
+}
+
+template <class Edge>
+void activate_edges(Graph<Edge>& graph, std::span<const uint32_t> slots, std::vector<uint32_t>& positions) {
+  for (const uint32_t slot : slots) {
+    graph.for_each_of(slot, [&](const Edge& edge, uint32_t) { positions.push_back(graph.position(edge)); });
+  }
+  graph.activate(positions);
+}
+
+template <class Edge>
+void retire_edges(Graph<Edge>& graph, const Bodies& bodies, std::vector<uint32_t>& positions) {
+  for (const Edge& edge : graph.active()) {
+    if (!bodies.is_awake(edge.a) && !bodies.is_awake(edge.b)) positions.push_back(graph.position(edge));
+  }
+  graph.deactivate(positions);
+}
+
+void unite_islands(WorldState& world, Islands& islands) {
+  const Bodies& bodies = world.bodies;
+  // A kinematic body joins no island, but keeps awake what it moves.
+  const auto link = [&](uint32_t a, uint32_t b) {
+    const SolverBody first = bodies.in_solver[a], second = bodies.in_solver[b];
+    if (((first | second) & kReadOnly) == 0) return islands.unite(first, second);
+    if ((first & kReadOnly) != 0 && bodies.is_moving(a)) islands.keep_awake(second);
+    if ((second & kReadOnly) != 0 && bodies.is_moving(b)) islands.keep_awake(first);
+  };
+  for (const Pair& pair : world.pairs.active()) {
+    if (pair.manifolds != nullptr) link(pair.a, pair.b);
+  }
+  for (const Joint& joint : world.joints.active()) {
+    link(joint.a, joint.b);
+    if (!joint.motorised) continue;
+    for (const uint32_t slot : {joint.a, joint.b}) islands.keep_awake(bodies.in_solver[slot]);
+  }
+}
+
+}  // namespace
+
+void wake(WorldState& world, std::vector<uint32_t>& slots) {
+  Bodies& bodies = world.bodies;
+  std::vector<uint32_t>& woken = world.waking;
+  const auto reach = [&](uint32_t slot) {
+    if (bodies.is_awake(slot) || bodies.cold[slot].motion == Motion::fixed) return;
+    bodies.in_solver[slot] = 0;  // Marks it as reached, until it has its place.
+    woken.push_back(slot);
+  };
+  for (const uint32_t slot : slots) {
+    bodies.motions[slot].still_s = 0;
+    reach(slot);
+  }
+  slots.clear();
+  if (woken.empty()) return;
+  for (size_t next = 0; next < woken.size();) for_each_neighbour(world, woken[next++], reach);
+
+  std::ranges::sort(woken);
+  for (const uint32_t slot : woken) {
+    bodies.add_awake(slot);
+    bodies.motions[slot].still_s = 0;
+    world.broadphase.rehome(slot, Broadphase::Home::sweep);
+    world.note_change(slot);
+  }
+  activate_edges(world.pairs, woken, world.positions);
+  activate_edges(world.joints, woken, world.positions);
+  woken.clear();
+}
+
+void wake(WorldState& world, uint32_t slot) {
+  world.slots.push_back(slot);
+  wake(world, world.slots);
+}
+
+void wake_neighbours(WorldState& world, uint32_t slot) {
+  for_each_neighbour(world, slot, [&](uint32_t other) { world.slots.push_back(other); });
+  wake(world, world.slots);
+}
+
+void put_resting_islands_to_sleep(WorldState& world) {
+  Bodies& bodies = world.bodies;
+  const auto interval = static_cast<uint32_t>(world.settings.tick_rate / tuning::kSleepCheckRate_hz);
+  const auto is_ready = [&](uint32_t slot) { return bodies.motions[slot].still_s > tuning::kSleepAfter_s; };
+  if (!world.settings.sleep || world.steps % interval != 0 || std::ranges::none_of(bodies.awake, is_ready))
+    return;
+
+  Islands islands(world.islands, bodies.awake.size());
+  for (const uint32_t slot : bodies.awake) {
+    if (!is_ready(slot)) islands.keep_awake(bodies.in_solver[slot]);
+  }
+  unite_islands(world, islands);
+
+  // From the back, so that the bodies that fill the gaps have been judged already.
+  for (auto body = static_cast<SolverBody>(bodies.awake.size()); body > 0; --body) {
+    if (!islands.may_sleep(body)) continue;
+    const uint32_t slot = bodies.awake[body - 1];
+    bodies.remove_awake(slot);
+    bodies.set_velocity(slot, {}, {});
+    world.broadphase.rehome(slot, Broadphase::Home::sleepers);
+    world.note_change(slot);
+    world.retirement_due = true;
+  }
+}
+
+void retire_idle_edges(WorldState& world) {
+  if (!std::exchange(world.retirement_due, false)) return;
+  retire_edges(world.pairs, world.bodies, world.positions);
+  retire_edges(world.joints, world.bodies, world.positions);
+}
+
+}  // namespace arbiter::physics

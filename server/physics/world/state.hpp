@@ -1,0 +1,163 @@
+#pragma once
+// All that a World holds. The files of this folder are its phases and commands.
+
+#include "physics/broadphase/broadphase.hpp"
+#include "physics/narrowphase/collide.hpp"
+#include "physics/solver/solver.hpp"
+#include "physics/world.hpp"
+#include "physics/world/bodies.hpp"
+#include "physics/world/graph.hpp"
+#include "physics/world/manifold_pool.hpp"
+
+namespace arbiter::physics {
+
+/// Two bodies whose boxes overlap. If either is dynamic, b is.
+struct Pair {
+  enum Flag : uint8_t {
+    kCollides = 1,
+    kSenses = 2,
+    kTouching = 4,  // Between collision_enter and collision_exit.
+    kBInsideA = 8,  // Between trigger_enter and trigger_exit.
+    kAInsideB = 16,
+    kOverlapped = 32,  // At the start of this step.
+    kStayEvents = 64,
+  };
+
+  uint32_t a = 0, b = 0;
+  Manifold* manifolds = nullptr;
+  uint8_t flags = 0;
+  uint8_t lone_points = 0;  // Those of the only manifold, or 0: it spares the scheduler a look.
+  uint32_t id = 0;
+
+  /// How far the bodies may move from where they were last collided before that has to be done again.
+  float slack = 0;
+  Vec3 offset;
+  Quat rotation_a, rotation_b;
+};
+
+struct Joint {
+  uint32_t a = 0, b = 0;
+  uint32_t id = 0;
+  uint32_t serial = 0;
+  float break_force = kInfinity;
+  bool collide = false;
+  bool motorised = false;  // It never rests, however slowly it turns.
+  JointConstraint constraint;
+};
+
+/// A contact with the level that a body is only on its way to.
+struct Arrival {
+  Pair* pair;
+  Manifold* manifold;
+  Patch patch;
+  Vec3 motion;
+};
+
+/// What one thread gathers in a parallel phase. It is sorted before it is used.
+struct alignas(64) Worker {
+  explicit Worker(ManifoldPool& pool) : stock(pool) {}
+
+  ManifoldPool::Stock stock;
+  CollisionScratch collision;
+  std::vector<Manifold> manifolds;
+  std::vector<Arrival> arrivals;
+  std::vector<uint32_t> found;
+  std::vector<Event> events;
+};
+
+struct WorldState {
+  WorldState(const WorldSettings& world_settings, Executor& world_executor);
+
+  Collider collider(uint32_t slot) const {
+    return {bodies.cold[slot].shape, bodies.cold[slot].surface, bodies.pose(slot)};
+  }
+  void note_change(uint32_t slot) {
+    if (std::exchange(is_changed[slot], 1) == 0) changed.push_back(bodies.id(slot));
+  }
+
+  /// Calls `visit(pair, worker)` for each active pair, on all threads.
+  template <class Visit>
+  void for_active_pairs(const Visit& visit) {
+    constexpr uint32_t kGrain = 256;
+    executor.for_each(pairs.active_count(), kGrain, [&](uint32_t begin, uint32_t end, uint32_t worker) {
+      for (Pair& pair : pairs.active().subspan(begin, end - begin)) visit(pair, workers[worker]);
+    });
+  }
+  /// What the workers have found, sorted, each once. The caller leaves it empty.
+  std::vector<uint32_t>& collect_found();
+  /// Moves the workers' events to `events`, ordered by their bodies.
+  void collect_events();
+
+  WorldSettings settings;
+  Executor& executor;
+  Bodies bodies;
+  Graph<Pair> pairs;
+  Graph<Joint> joints;
+  uint32_t last_joint_serial = 0;
+  uint32_t steps = 0;
+  bool retirement_due = false;   // Some active pair or joint may have no awake body.
+  std::vector<uint32_t> forced;  // The bodies with an acceleration.
+
+  ManifoldPool manifolds;
+  Broadphase broadphase;
+  Solver solver;
+  std::vector<Worker> workers;
+
+  std::vector<Event> events;
+  std::vector<BodyId> changed;  // May still list bodies that have gone.
+  std::vector<uint8_t> is_changed;
+  bool changed_has_dead = false;
+
+  uint64_t (*clock)() = nullptr;
+  StepProfile profile;
+
+  // Only memory, empty between uses.
+  std::vector<uint32_t> positions, slots, waking, islands;
+};
+
+// pairing.cpp
+/// What two bodies have to do with each other, as Pair flags; 0 if nothing. If either is dynamic, b is.
+uint8_t interest(WorldState& world, uint32_t slot_a, uint32_t slot_b);
+/// Ends the pairs whose boxes have parted, and begins those whose boxes have met.
+void update_pairs(WorldState& world);
+/// Ends the pairs at these positions, with their exit events.
+void end_pairs(WorldState& world, std::vector<uint32_t>& positions);
+/// After a change of filter or joints: ends the body's pairs that may no longer be, and looks for new ones.
+void review_pairs(WorldState& world, uint32_t slot);
+
+// contacts.cpp
+/// Brings every active pair's manifolds up to date, and wakes what they touch.
+void update_contacts(WorldState& world);
+/// Makes the body's pairs collide afresh in the next step.
+void distrust_contacts(WorldState& world, uint32_t slot);
+
+// sleep.cpp
+/// Wakes these bodies, with every dynamic body that they touch or are joined to, and so on. Empties the list.
+void wake(WorldState& world, std::vector<uint32_t>& slots);
+void wake(WorldState& world, uint32_t slot);
+/// Wakes what the body touches or is joined to.
+void wake_neighbours(WorldState& world, uint32_t slot);
+void put_resting_islands_to_sleep(WorldState& world);
+/// Takes the pairs and joints that have no awake body out of the step.
+void retire_idle_edges(WorldState& world);
+
+// touches.cpp
+/// Reports collisions, once the step is solved. Leaves the bodies that are deep in the level as `found`.
+void report_collisions(WorldState& world);
+/// Reports triggers, once the bodies have moved.
+void report_triggers(WorldState& world);
+/// An event about a pair, with the bodies in the order that is promised.
+Event collision_event(const WorldState& world, const Pair& pair, EventType type);
+/// Appends an event of each kind that the pair has open, of these types.
+void list_open(const WorldState& world, const Pair& pair, EventType collision, EventType trigger,
+               std::vector<Event>& events);
+void sort_events(std::span<Event> events);
+
+// guard.cpp
+/// Cuts short any motion that would take a body's centre through the level.
+void guard_against_tunnelling(WorldState& world);
+
+// edits.cpp
+Joint make_joint(const WorldState& world, const JointDef& def, uint32_t a, uint32_t b);
+
+}  // namespace arbiter::physics
