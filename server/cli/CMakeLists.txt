@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 
 # What the subcommands share.
@@ -12,7 +13,18 @@ set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(arbiter
   main.cpp
+  load_scene.cpp
+  serve.cpp
+  simulate.cpp
+  check.cpp
+  schema.cpp
+  replay.cpp junit.cpp
+  summary.cpp
+  events.cpp
+  trim.cpp
+  rerecord.cpp
 )
 target_link_libraries(arbiter PRIVATE
-  arbiter_cli
+  arbiter_cli arbiter_net arbiter_recording arbiter_scene arbiter_wire fmt::fmt spdlog::spdlog
 )
+arbiter_embed(arbiter cli::arena_files ${CMAKE_CURRENT_SOURCE_DIR}/arena.json)

@@ -1,9 +1,9 @@
 #include "cli/engine_options.hpp"
 #include "cli/json_lines.hpp"
+#include "cli/load_scene.hpp"
 #include "cli/output.hpp"
 #include "recording/recorder.hpp"
 #include "room/bad_input.hpp"
-#include "scene/scene.hpp"
 
 namespace arbiter::cli {
 namespace {
@@ -34,7 +34,7 @@ void warn_of_refusals(const std::string& file, const room::Frame& frame) {
 
 int simulate(const SimulateOptions& options) {
   const auto executor = options.engine.start();
-  scene::Scene scene = scene::load(options.scene);
+  scene::Scene scene = load_with_progress(options.scene);
   for (const std::string& warning : scene.warnings) log_warning(warning);
   recording::Setup setup{.room = std::move(scene.room)};
   for (scene::Step& step : scene.script) setup.script.push_back({step.tick, std::move(step.command)});

@@ -4,4 +4,4 @@ arbiter_library(room
     room.cpp state_hash.cpp
     players/gait.cpp players/players.cpp players/probe.cpp players/roller.cpp players/spawning.cpp
     players/walker.cpp
-  PUBLIC $<TARGET_NAME_IF_EXISTS:arbiter_physics> arbiter_shapes)
+  PUBLIC arbiter_physics)

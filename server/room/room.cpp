@@ -90,7 +90,7 @@ Answer Room::ask(const Command& query) const {
 }
 
 bool Room::at_rest() const {
-  return state_->world.counts().awake == 0 && state_->forces.empty() && state_->players.idle();
+  return state_->world.at_rest() && state_->forces.empty() && state_->players.idle();
 }
 
 uint32_t Room::current_tick() const { return state_->frame.tick; }
