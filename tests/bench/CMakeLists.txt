@@ -1,8 +1,6 @@
 # Tests use the scenes too.
 arbiter_library(bench_scenes SOURCES scene.cpp penetration.cpp)
-if(TARGET arbiter_physics)
-  arbiter_library(bench_descriptions SOURCES descriptions.cpp PUBLIC arbiter_bench_scenes arbiter_physics)
-endif()
+arbiter_library(bench_descriptions SOURCES descriptions.cpp PUBLIC arbiter_bench_scenes arbiter_physics)
 
 if(NOT ARBITER_BENCHMARKS OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   return()
