@@ -18,6 +18,7 @@ add_subdirectory(server/replication)
 add_subdirectory(server/host)
 add_subdirectory(server/net)
 add_subdirectory(server/cli)
+add_subdirectory(client/cpp)
 
 if(ARBITER_TESTS)
   enable_testing()

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "arbiter/client/session.hpp"
+
+namespace arbiter::client {
+
+/// A session over TCP that reconnects by itself. It has no thread: all its work is done within its calls.
+class Client {
+ public:
+  /// Connects to "HOST:PORT" and waits for the server's welcome. Throws std::invalid_argument for an
+  /// address of the wrong form, and std::runtime_error with the cause if it is not let in. The welcome's
+  /// handler is called before it returns; the others only by poll().
+  Client(std::string_view address, Options options, Handlers handlers = {});
+  Client(Client&&) noexcept;
+  Client& operator=(Client&&) noexcept;
+  /// Leaves.
+  ~Client();
+
+  /// Sends what is waiting and takes in what has come, waiting so long at most for something to.
+  /// Returns false once the session has ended, or the server has been out of reach for ten seconds.
+  bool poll(Time timeout = {});
+  /// Why poll() returned false, in words for the user.
+  std::string cause() const;
+
+  /// Sent at once.
+  void set_input(const Input& input);
+  const Picture& draw() { return session().draw(now()); }
+  const World& world() { return session().world(); }
+  /// What is asked of it is sent by the next poll().
+  Session& session();
+
+  /// The clock that the session runs on.
+  static Time now() { return std::chrono::steady_clock::now().time_since_epoch(); }
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace arbiter::client

@@ -1,0 +1,170 @@
+#pragma once
+// One client's side of the protocol, with no sockets, threads or clock. Most games want Client instead.
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "arbiter/client/world.hpp"
+
+namespace arbiter::client {
+
+/// A moment on any clock that never goes back, or a length of time.
+using Time = std::chrono::nanoseconds;
+
+enum class Role : uint8_t { spectator, player, controller };
+enum class Encoding : uint8_t { plain, packed };
+
+/// How much is made of each snapshot.
+enum class Detail : uint8_t {
+  summary,  // It is acknowledged and counted, and the world stays empty. For load tests.
+  newest,   // world() is kept.
+  drawn,    // draw() works too, and must be called: the server is told to wait when 1024 are not drawn.
+};
+
+struct Options {
+  Role role = Role::spectator;
+  std::string name;  // A player's. The server picks one, if empty.
+  std::string room;  // The main room, if empty.
+  std::string join_token;
+  std::string controller_secret;
+  std::string resume_token;  // From the Welcome of an earlier run of the program.
+
+  Encoding encoding = Encoding::packed;
+  float snapshot_rate = 0;   // A second; 0 takes the server's default.
+  uint32_t byte_budget = 0;  // Bytes a second; 0 takes the server's limit.
+  bool geometry = true;
+  Detail detail = Detail::newest;
+};
+
+/// What a player holds.
+struct Input {
+  Vec3 move;  // A direction in the world, clamped to length 1.
+  Vec3 look;
+  uint32_t buttons = 0;
+  bool jump = false;
+
+  friend bool operator==(const Input&, const Input&) = default;
+};
+
+struct Welcome {
+  std::string name;
+  std::string room;
+  std::string resume_token;
+  uint32_t body = 0;  // A player's, once it has one.
+  float tick_rate = 60;
+  bool resumed = false;
+};
+
+struct Goodbye {
+  std::string reason;  // A name from the protocol's Reason, such as "kicked".
+  std::string text;
+};
+
+/// One snapshot, which world() has just taken in.
+struct Snapshot {
+  uint32_t tick = 0;
+  bool reset = false;    // The world was replaced.
+  bool joining = false;  // Some bodies in view are still to come.
+  uint32_t event_count = 0;
+  std::span<const Event> events;
+  /// For each input that this snapshot is the first to show, the time since it was given.
+  std::span<const Time> input_latencies;
+};
+
+/// The room's pace.
+struct Status {
+  uint32_t tick = 0;
+  bool paused = false;
+  float speed = 1;
+  bool playback = false;  // A recording is being served, from first_tick to last_tick.
+  uint32_t first_tick = 0, last_tick = 0;
+  float mean_tick_ms = 0, max_tick_ms = 0;
+  uint32_t late_ticks = 0;
+};
+
+struct Reply {
+  uint32_t request = 0;
+  uint32_t tick = 0;
+  std::string error;    // Empty if the request applied.
+  std::string results;  // JSON.
+};
+
+/// What a controller hears of players and rooms.
+struct Notice {
+  enum class Change : uint8_t { joined, left, input, dropped, resumed, room_opened, room_closed };
+
+  Change change{};
+  std::string name;
+  Input input;
+};
+
+/// Each is called as its message arrives, and may call the session, save receive(). Any may be empty.
+struct Handlers {
+  std::function<void(const Welcome&)> welcome;
+  std::function<void(const Snapshot&)> snapshot;
+  std::function<void(const Status&)> status;
+  std::function<void(const Reply&)> reply;
+  /// `whole` lists all that is there already.
+  std::function<void(uint32_t tick, std::span<const Notice>, bool whole)> activity;
+  std::function<void(uint32_t tick, std::string_view text)> note;
+};
+
+/// It outlives connections: each new one resumes it, with no event, press or body lost.
+class Session {
+ public:
+  enum class State : uint8_t {
+    offline,  // It needs a connection. Close the old one, if there is one.
+    greeting,
+    joined,
+    ended,  // For good; see goodbye().
+  };
+
+  explicit Session(Options options, Handlers handlers = {});
+  Session(Session&&) noexcept;
+  Session& operator=(Session&&) noexcept;
+  ~Session();
+
+  // For whatever carries the bytes:
+
+  void connected(Time now);
+  void disconnected();
+  /// The next bytes from the server, split anywhere. If they are not valid, the session ends.
+  void receive(std::span<const uint8_t> bytes, Time now);
+  /// Appends all that should be sent now. Call it after receive(), and at least ten times a second.
+  void send(std::vector<uint8_t>& out, Time now);
+
+  // For the game:
+
+  /// Call it as often as you like. Every press and release is sent, and steering at most once a tick.
+  /// Throws std::invalid_argument for a number that is not finite.
+  void set_input(const Input& input, Time now);
+  /// Moves a spectator's view. Without a centre it sees everything; a radius of 0 is the scene's.
+  void look(std::optional<Vec3> center, float radius = 0);
+  /// Sends a controller's steps, as JSON. Returns the number that the reply will have.
+  uint32_t request(std::string_view steps);
+  /// Ends the session, so that the server need not keep the body.
+  void leave();
+
+  State state() const;
+  const Welcome& welcome() const;
+  const Goodbye& goodbye() const;
+  const Status& status() const;
+  /// As of the newest snapshot.
+  const World& world() const;
+  /// Smooth, and slightly late. It needs Detail::drawn, and lasts until the next call.
+  const Picture& draw(Time now);
+
+  /// The server's tick at this moment, by the synchronised clock.
+  double server_tick(Time now) const;
+  Time round_trip() const;
+  /// Of the inputs given, how many no snapshot has shown yet.
+  size_t inputs_in_flight() const;
+
+ private:
+  class Core;
+  std::unique_ptr<Core> core_;
+};
+
+}  // namespace arbiter::client

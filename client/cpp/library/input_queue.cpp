@@ -1,0 +1,68 @@
+#include "client/cpp/library/input_queue.hpp"
+
+#include "client/cpp/library/motion.hpp"
+#include "client/cpp/library/values.hpp"
+
+namespace arbiter::client {
+namespace {
+
+/// Past this, the oldest is forgotten.
+constexpr size_t kMaxInputs = 1024;
+
+}  // namespace
+
+void InputQueue::set(const Input& input, double seen_tick, Time now) {
+  if (input == held_) return;
+  const bool edge = input.buttons != held_.buttons || input.jump != held_.jump;
+  held_ = input;
+  if (entries_.size() > sent_ && !entries_.back().edge) entries_.pop_back();
+  if (entries_.size() == kMaxInputs) {
+    entries_.pop_front();
+    sent_ -= sent_ > 0 ? 1 : 0;
+  }
+  entries_.push_back({input, seen_tick, now, edge});
+}
+
+void InputQueue::resume(uint32_t last_received, bool same_session, Time now) {
+  if (!same_session) entries_.erase(entries_.begin(), entries_.begin() + static_cast<ptrdiff_t>(sent_));
+  size_t received = 0;
+  while (same_session && received < sent_ && entries_[received].sequence <= last_received) ++received;
+  sent_ = received;
+  last_sequence_ = last_received;
+  last_stamp_ = 0;
+  // The server lets go of a lost player's controls.
+  if (entries_.size() == sent_ && held_ != Input{}) entries_.push_back({.input = held_, .given = now});
+}
+
+void InputQueue::write(const ServerClock& server, Time now, flatbuffers::FlatBufferBuilder& builder,
+                       wire::Bytes& out) {
+  const bool paused = server.rate() == 0;
+  for (; sent_ < entries_.size(); ++sent_) {
+    Entry& entry = entries_[sent_];
+    if (!entry.edge && !paused && last_write_ && seconds(now - *last_write_) * server.rate() < 1) return;
+    last_write_ = now;
+    entry.sequence = ++last_sequence_;
+
+    // The first tick that it can be in time for. The server adds what the jitter calls for.
+    const double arrival = server.tick(now + server.round_trip() / 2);
+    last_stamp_ =
+        paused ? 0 : std::max(last_stamp_, static_cast<uint32_t>(std::clamp(arrival + 1, 0.0, 4e9)));
+    const auto seen = static_cast<uint32_t>(entry.seen_tick);
+    const fb::Vec3 move = to_wire(entry.input.move), look = to_wire(entry.input.look);
+    wire::write_to_server(builder,
+                          wire::CreateInput(builder, entry.sequence, last_stamp_, seen,
+                                            static_cast<float>(entry.seen_tick - seen), &move,
+                                            entry.input.look == Vec3{} ? nullptr : &look, entry.input.buttons,
+                                            entry.input.jump),
+                          out);
+  }
+}
+
+void InputQueue::acknowledge(uint32_t sequence, Time now, std::vector<Time>& latencies) {
+  for (; sent_ > 0 && entries_.front().sequence <= sequence; --sent_) {
+    latencies.push_back(now - entries_.front().given);
+    entries_.pop_front();
+  }
+}
+
+}  // namespace arbiter::client

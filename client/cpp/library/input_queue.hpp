@@ -1,0 +1,40 @@
+#pragma once
+
+#include <deque>
+
+#include "client/cpp/library/clocks.hpp"
+#include "schema/framing.hpp"
+
+namespace arbiter::client {
+
+/// A player's inputs, from when they are given until a snapshot shows them.
+class InputQueue {
+ public:
+  /// `seen_tick` is the moment that was last drawn.
+  void set(const Input& input, double seen_tick, Time now);
+  /// On a new connection: numbers what the server has not received from where it stopped, to be sent again.
+  void resume(uint32_t last_received, bool same_session, Time now);
+  void write(const ServerClock& server, Time now, flatbuffers::FlatBufferBuilder& builder, wire::Bytes& out);
+  /// Appends how long each input up to this one took.
+  void acknowledge(uint32_t sequence, Time now, std::vector<Time>& latencies);
+
+  size_t size() const { return entries_.size(); }
+
+ private:
+  struct Entry {
+    Input input;
+    double seen_tick = 0;
+    Time given{};
+    bool edge = false;  // It presses or releases something.
+    uint32_t sequence = 0;
+  };
+
+  std::deque<Entry> entries_;
+  size_t sent_ = 0;  // So many of them are on their way.
+  Input held_;
+  uint32_t last_sequence_ = 0;
+  uint32_t last_stamp_ = 0;
+  std::optional<Time> last_write_;
+};
+
+}  // namespace arbiter::client

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "client/cpp/library/delta.hpp"
+#include "client/cpp/library/shapes.hpp"
+#include "schema/packed_bodies.hpp"
+
+namespace arbiter::client {
+
+/// The newest world, and the decoder's memory that goes with it.
+class Replica {
+ public:
+  /// Throws ProtocolError, after which the replica is of no more use.
+  Delta apply(const wire::Snapshot& snapshot, float tick_rate);
+  const World& world() const { return world_; }
+
+ private:
+  struct Entry {
+    Body* body = nullptr;
+    wire::Track track;
+    bool moving = false;
+  };
+
+  Entry& entry(uint32_t id);
+  void add(const wire::BodyInfo& info, Delta& delta);
+  void unpack_bodies(std::span<const uint8_t> bytes, float tick_rate, Delta& delta);
+  void stop_unchanged(const Delta& delta);
+  void read_events(const wire::Snapshot& snapshot, Delta& delta);
+  const wire::Precision& precision() const;
+
+  World world_;
+  std::unordered_map<uint32_t, Entry> entries_;
+  std::vector<uint32_t> moving_;  // The packed bodies that were given a velocity.
+  wire::Precision precision_;
+  GeometryAssembler assembler_;
+};
+
+}  // namespace arbiter::client

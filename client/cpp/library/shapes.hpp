@@ -1,0 +1,20 @@
+#pragma once
+
+#include "client/cpp/library/values.hpp"
+
+namespace arbiter::client {
+
+Shape to_shape(fb::Shape type, const void* value);
+
+/// Joins the pieces of one geometry after another.
+class GeometryAssembler {
+ public:
+  /// The geometry, if that was its last piece. Throws ProtocolError.
+  std::shared_ptr<const Geometry> add(const wire::GeometryPiece& piece);
+
+ private:
+  uint32_t id_ = 0;
+  wire::Bytes packed_;
+};
+
+}  // namespace arbiter::client

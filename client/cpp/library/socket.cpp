@@ -1,0 +1,127 @@
+#include "client/cpp/library/socket.hpp"
+
+#include <boost/asio/connect.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <charconv>
+#include <utility>
+
+namespace arbiter::client {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+using boost::system::error_code;
+
+struct Network::State {
+  asio::io_context context{1};
+  asio::executor_work_guard<asio::io_context::executor_type> keep_waiting{context.get_executor()};
+  std::string address;
+  tcp::resolver::results_type endpoints;
+};
+
+Network::Network(std::string_view address) : state_(std::make_unique<State>()) {
+  state_->address = address;
+  const size_t colon = address.rfind(':');
+  std::string_view host = address.substr(0, colon);
+  const std::string_view port = colon == std::string_view::npos ? "" : address.substr(colon + 1);
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  uint16_t number = 0;
+  const char* end = port.data() + port.size();
+  if (host.empty() || host.find('/') != std::string_view::npos ||
+      std::from_chars(port.data(), end, number).ptr != end || number == 0) {
+    throw std::invalid_argument("'" + state_->address + "' is not HOST:PORT, with a port from 1 to 65535");
+  }
+  error_code error;
+  state_->endpoints =
+      tcp::resolver(state_->context).resolve(host, port, tcp::resolver::numeric_service, error);
+  if (error) throw std::runtime_error("cannot find " + std::string(host) + ": " + error.message());
+}
+
+Network::~Network() = default;
+
+const std::string& Network::address() const { return state_->address; }
+
+bool Network::poll(Time timeout) {
+  // A bound, since a busy network is never done.
+  constexpr size_t kMaxHandlers = 256;
+  size_t handled = timeout > Time{} ? state_->context.run_one_for(timeout) : 0;
+  while (handled < kMaxHandlers && state_->context.poll_one() > 0) ++handled;
+  return handled > 0;
+}
+
+struct Socket::State : std::enable_shared_from_this<State> {
+  static constexpr size_t kReadBytes = 64 << 10;
+
+  State(asio::io_context& context, Listener& first_listener) : socket(context), listener(&first_listener) {}
+
+  void close(const error_code& cause) {
+    error_code ignored;
+    static_cast<void>(socket.close(ignored));
+    if (Listener* last = std::exchange(listener, nullptr)) {
+      last->on_close(cause == asio::error::eof ? "the server closed the connection" : cause.message());
+    }
+  }
+
+  void open() {
+    error_code ignored;
+    static_cast<void>(socket.set_option(tcp::no_delay(true), ignored));
+    static_cast<void>(socket.non_blocking(true, ignored));
+    read();
+    listener->on_open();
+  }
+
+  void read() {
+    if (!wants_to_read || std::exchange(reading, true)) return;
+    socket.async_read_some(asio::buffer(incoming.get(), kReadBytes),
+                           [self = shared_from_this()](error_code error, size_t size) {
+                             if (error) return self->close(error);
+                             if (self->listener) self->listener->on_bytes({self->incoming.get(), size});
+                             self->reading = false;
+                             if (self->listener) self->read();
+                           });
+  }
+
+  /// An error is left for the read to find, after whatever the server said last.
+  void write() {
+    error_code error;
+    const size_t size = socket.write_some(asio::buffer(outgoing), error);
+    outgoing.erase(outgoing.begin(), outgoing.begin() + static_cast<ptrdiff_t>(size));
+    if (error && error != asio::error::would_block) outgoing.clear();
+    if (outgoing.empty()) return;
+    socket.async_wait(tcp::socket::wait_write, [self = shared_from_this()](error_code) { self->write(); });
+  }
+
+  tcp::socket socket;
+  Listener* listener;
+  std::unique_ptr<uint8_t[]> incoming = std::make_unique_for_overwrite<uint8_t[]>(kReadBytes);
+  std::vector<uint8_t> outgoing;
+  bool wants_to_read = true;
+  bool reading = false;
+};
+
+Socket::Socket(Network& network, Listener& listener)
+    : state_(std::make_shared<State>(network.state_->context, listener)) {
+  asio::async_connect(state_->socket, network.state_->endpoints,
+                      [self = state_](error_code error, const tcp::endpoint&) {
+                        if (error || self->listener == nullptr) return self->close(error);
+                        self->open();
+                      });
+}
+
+Socket::~Socket() {
+  state_->listener = nullptr;
+  state_->close({});
+}
+
+void Socket::write(std::span<const uint8_t> bytes) {
+  const bool waiting = !state_->outgoing.empty();
+  state_->outgoing.insert(state_->outgoing.end(), bytes.begin(), bytes.end());
+  if (!waiting && !bytes.empty()) state_->write();
+}
+
+void Socket::set_reading(bool reading) {
+  state_->wants_to_read = reading;
+  state_->read();
+}
+
+}  // namespace arbiter::client

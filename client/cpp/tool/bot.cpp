@@ -1,0 +1,134 @@
+#include "client/cpp/tool/bot.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "arbiter/client/client.hpp"
+#include "client/cpp/library/motion.hpp"
+
+namespace arbiter::client::tool {
+namespace {
+
+constexpr double kNewArcEvery_s = 2;
+constexpr double kJumpEvery_s = 4;
+constexpr double kMinTurn_radps = 0.2;  // So that no two inputs are the same.
+constexpr double kMaxTurn_radps = 1.5;
+
+}  // namespace
+
+void Histogram::add(Time time) {
+  ++counts_[std::min<size_t>(time / kStep, kSteps - 1)];
+  ++total_;
+}
+
+double Histogram::quantile_ms(double share) const {
+  const auto rank = static_cast<uint64_t>(std::ceil(share * static_cast<double>(total_)));
+  size_t steps = 0;
+  for (uint64_t below = 0; below < rank; ++steps) below += counts_[steps];
+  return static_cast<double>((kStep * steps).count()) / 1e6;
+}
+
+Bot::Bot(Network& network, Options options, const Habits& habits, Tally& tally, uint32_t seed)
+    : Connection(network, std::move(options), handlers(this)),
+      habits_(habits),
+      tally_(tally),
+      random_(std::mt19937(seed)()) {
+  const Time now = Client::now();
+  heading_rad_ = 2 * std::numbers::pi * chance();
+  next_input_ = now + part_of(habits.input_period);
+  next_stall_ = habits.stall > Time{} ? now + part_of(habits.stall_every) : Time::max();
+}
+
+void Bot::act(Time now) {
+  if (now >= next_stall_) {
+    stalled_until_ = now + habits_.stall;
+    next_stall_ = *stalled_until_ + habits_.stall_every / 2 + part_of(habits_.stall_every);
+    if (socket()) socket()->set_reading(false);
+  }
+  if (stalled_until_ && now >= *stalled_until_) {
+    stalled_until_.reset();
+    if (socket()) socket()->set_reading(true);
+  }
+  for (; !stalled_until_ && !down_.empty() && down_.front().due <= now; down_.pop_front()) {
+    deliver(down_.front().bytes, now);
+  }
+  if (now >= next_input_) {
+    steer(now);
+    next_input_ = std::max(next_input_ + habits_.input_period, now);
+    unacknowledged_ = 0;
+    flush(now);
+  }
+  for (; !stalled_until_ && !up_.empty() && up_.front().due <= now; up_.pop_front()) {
+    if (socket()) socket()->write(up_.front().bytes);
+  }
+}
+
+Time Bot::next_act() const {
+  if (stalled_until_) return std::min(next_input_, *stalled_until_);
+  const auto due = [](const Line& line) { return line.empty() ? Time::max() : line.front().due; };
+  return std::min({next_input_, next_stall_, due(up_), due(down_)});
+}
+
+void Bot::leave(Time now) {
+  leaving_ = true;
+  session().leave();
+  flush(now);
+}
+
+void Bot::steer(Time now) {
+  if (session().state() != Session::State::joined) return;
+  const double period_s = seconds(habits_.input_period);
+  if (turn_radps_ == 0 || chance() < period_s / kNewArcEvery_s) {
+    const double side = chance() < 0.5 ? -1 : 1;
+    turn_radps_ = side * std::lerp(kMinTurn_radps, kMaxTurn_radps, chance());
+  }
+  heading_rad_ += turn_radps_ * period_s;
+  const Vec3 move{static_cast<float>(std::cos(heading_rad_)), 0, static_cast<float>(std::sin(heading_rad_))};
+  session().set_input({.move = move, .jump = chance() < period_s / kJumpEvery_s}, now);
+  ++tally_.inputs;
+}
+
+void Bot::opened() {
+  up_.clear();
+  down_.clear();
+}
+
+void Bot::incoming(std::span<const uint8_t> bytes, Time now) {
+  tally_.bytes += bytes.size();
+  impaired() ? post(down_, bytes, now) : deliver(bytes, now);
+}
+
+void Bot::outgoing(std::span<const uint8_t> bytes, Time now) {
+  impaired() && !leaving_ ? post(up_, bytes, now) : socket()->write(bytes);
+}
+
+void Bot::post(Line& line, std::span<const uint8_t> bytes, Time now) {
+  line.push_back({now + (habits_.latency + part_of(habits_.jitter)) / 2, {bytes.begin(), bytes.end()}});
+}
+
+void Bot::deliver(std::span<const uint8_t> bytes, Time now) {
+  session().receive(bytes, now);
+  // An acknowledgement rides with the next input, unless the server would have to wait for it.
+  if (unacknowledged_ < 2) return;
+  unacknowledged_ = 0;
+  flush(now);
+}
+
+Handlers Bot::handlers(Bot* bot) {
+  return {
+      .welcome = [bot](const Welcome& welcome) { bot->tally_.reconnects += welcome.resumed ? 1 : 0; },
+      .snapshot =
+          [bot](const Snapshot& snapshot) {
+            ++bot->unacknowledged_;
+            ++bot->tally_.snapshots;
+            bot->tally_.events += snapshot.event_count;
+            for (const Time latency : snapshot.input_latencies) {
+              bot->tally_.latencies.add(latency);
+              bot->tally_.recent_latencies.add(latency);
+            }
+          },
+      .status = [bot](const Status& status) { bot->first_status_ = bot->first_status_.value_or(status); },
+  };
+}
+
+}  // namespace arbiter::client::tool

@@ -1,0 +1,220 @@
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "arbiter/client/client.hpp"
+#include "cli/json_object.hpp"
+#include "cli/output.hpp"
+#include "client/cpp/library/motion.hpp"
+#include "client/cpp/tool/bot.hpp"
+#include "client/cpp/tool/common.hpp"
+
+namespace arbiter::client::tool {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// All the bots are served in one round of this length, as waking for each would cost more than its work.
+constexpr Time kRound = 1ms;
+
+Time from_seconds(double value) {
+  return std::chrono::duration_cast<Time>(std::chrono::duration<double>(value));
+}
+
+struct BotOptions {
+  Target target{.encoding = "packed"};
+  uint32_t count = 8;
+  std::optional<double> seconds;
+  uint32_t rooms = 0;
+  double input_rate = 20;
+  double connect_rate = 1000;
+  double latency_ms = 0;
+  double jitter_ms = 0;
+  double stall_ms = 0;
+  double stall_every_s = 5;
+  uint32_t seed = 1;
+  bool decode = false;
+  bool json = false;
+};
+
+/// The usual soft limit of 1024 open files is far below the hard one.
+void allow_sockets(uint32_t count) {
+  constexpr rlim_t kOtherFiles = 16;
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  if (count + kOtherFiles > files.rlim_max) {
+    throw std::runtime_error(
+        fmt::format("{} bots need more open files than the limit of {}", count, files.rlim_max));
+  }
+  files.rlim_cur = std::max(files.rlim_cur, count + kOtherFiles);
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+class Swarm {
+ public:
+  explicit Swarm(const BotOptions& options)
+      : options_(options),
+        habits_{from_seconds(1 / options.input_rate), from_seconds(options.latency_ms / 1000),
+                from_seconds(options.jitter_ms / 1000), from_seconds(options.stall_ms / 1000),
+                from_seconds(options.stall_every_s)},
+        network_(options.target.address) {}
+
+  /// The time counts from when the last bot has been welcomed or has failed.
+  void run() {
+    const Time start = Client::now();
+    Time end = Time::max();
+    Time next_summary = start + 1s;
+    for (Time now = start; now < end && !interrupted(); now = Client::now()) {
+      const double started = seconds(now - start) * options_.connect_rate;
+      while (bots_.size() < options_.count && static_cast<double>(bots_.size()) <= started) add_bot(now);
+      while (network_.poll({}) && Client::now() < now + 10 * kRound) continue;
+
+      size_t live = 0, waiting = options_.count - bots_.size();
+      for (const auto& bot : bots_) {
+        if (bot->over()) continue;
+        ++live;
+        waiting += bot->ever_joined() ? 0 : 1;
+        if (bot->next_act() <= now) bot->act(Client::now());
+      }
+      if (live + waiting == 0) break;
+      if (waiting == 0 && options_.seconds) end = std::min(end, now + from_seconds(*options_.seconds));
+      if (now >= next_summary) {
+        summarise(now - start, live);
+        next_summary = now + 1s;
+      }
+      std::this_thread::sleep_for(now + kRound - Client::now());
+    }
+    elapsed_ = Client::now() - start;
+  }
+
+  /// Prints the result, has the bots leave, and returns the exit status.
+  int finish() {
+    std::map<std::string, uint32_t> causes;
+    uint32_t connected = 0, failed = 0;
+    for (const auto& bot : bots_) {
+      connected += bot->ever_joined() ? 1 : 0;
+      if (!bot->over() || (bot->ever_joined() && bot->session().goodbye().reason == "finished")) continue;
+      ++failed;
+      ++causes[bot->cause()];
+    }
+    report(connected, failed);
+    for (const auto& [cause, count] : causes)
+      cli::log_error(fmt::format("{} of the bots failed: {}", count, cause));
+    for (const auto& bot : bots_) bot->leave(Client::now());
+    return failed == 0 ? cli::kExitSuccess : cli::kExitFailure;
+  }
+
+ private:
+  void add_bot(Time now) {
+    const auto index = static_cast<uint32_t>(bots_.size());
+    Options options = options_.target.session_options(Role::player);
+    if (options_.rooms > 0) {
+      options.room =
+          fmt::format("{}-{}", options.room.empty() ? "room" : options.room, index % options_.rooms);
+    }
+    options.detail = options_.decode ? Detail::newest : Detail::summary;
+    options.geometry = options_.decode;
+    bots_.push_back(
+        std::make_unique<Bot>(network_, options, habits_, tally_, options_.seed * 1'000'003 + index));
+    bots_.back()->flush(now);
+  }
+
+  void summarise(Time elapsed, size_t live) {
+    const double span_s = seconds(elapsed - summarised_.at);
+    const auto rate = [&](uint64_t total, uint64_t before) {
+      return static_cast<double>(total - before) / span_s;
+    };
+    cli::log_info(
+        fmt::format("{:.0f} s: {} bots, {:.0f} snapshots/s, {:.0f} events/s, {:.1f} kB/s, latency p50 {:.1f} "
+                    "p99 {:.1f} ms, "
+                    "tick {:.2f} ms",
+                    seconds(elapsed), live, rate(tally_.snapshots, summarised_.snapshots),
+                    rate(tally_.events, summarised_.events), rate(tally_.bytes, summarised_.bytes) / 1000,
+                    tally_.recent_latencies.quantile_ms(0.5), tally_.recent_latencies.quantile_ms(0.99),
+                    bots_.front()->session().status().mean_tick_ms));
+    summarised_ = {elapsed, tally_.snapshots, tally_.events, tally_.bytes};
+    tally_.recent_latencies = {};
+  }
+
+  void report(uint32_t connected, uint32_t failed) const {
+    // The first bot in each room was there the longest.
+    uint64_t ticks = 0, late_ticks = 0;
+    for (size_t i = 0; i < std::min<size_t>(std::max(options_.rooms, 1U), bots_.size()); ++i) {
+      const Status &first = bots_[i]->first_status(), &last = bots_[i]->session().status();
+      ticks += last.tick - std::min(first.tick, last.tick);
+      late_ticks += last.late_ticks - std::min(first.late_ticks, last.late_ticks);
+    }
+    const double p50_ms = tally_.latencies.quantile_ms(0.5), p99_ms = tally_.latencies.quantile_ms(0.99);
+    if (!options_.json) {
+      return cli::print(fmt::format(
+          "{} connected, {} failed, {} reconnects in {:.1f} s\n{} snapshots, {} events, {} bytes\n"
+          "input to snapshot: p50 {:.1f} ms, p99 {:.1f} ms\n{} of the server's {} ticks were late\n",
+          connected, failed, tally_.reconnects, seconds(elapsed_), tally_.snapshots, tally_.events,
+          tally_.bytes, p50_ms, p99_ms, late_ticks, ticks));
+    }
+    cli::JsonObject line;
+    line.field("connected", connected);
+    line.field("failed", failed);
+    line.field("reconnects", tally_.reconnects);
+    line.field("seconds", static_cast<float>(seconds(elapsed_)));
+    line.field("snapshots", tally_.snapshots);
+    line.field("events", tally_.events);
+    line.field("bytes", tally_.bytes);
+    line.field("inputs", tally_.inputs);
+    line.field("p50_ms", static_cast<float>(p50_ms));
+    line.field("p99_ms", static_cast<float>(p99_ms));
+    line.field("ticks", ticks);
+    line.field("late_ticks", late_ticks);
+    line.print();
+  }
+
+  const BotOptions& options_;
+  Habits habits_;
+  Network network_;
+  Tally tally_;
+  std::vector<std::unique_ptr<Bot>> bots_;
+  Time elapsed_{};
+  struct {
+    Time at{};
+    uint64_t snapshots = 0, events = 0, bytes = 0;
+  } summarised_;
+};
+
+}  // namespace
+
+cli::Action declare_bots(cli::Options& options) {
+  const auto bots = std::make_shared<BotOptions>();
+  bots->target.declare(options);
+  options.add("--count", bots->count, "How many bots").range(1, 60'000);
+  options
+      .add("--seconds", bots->seconds, "How long to play once all have joined; until interrupted otherwise")
+      .range(0, 1e8);
+  options.add("--json", bots->json, "Print the result as one JSON line");
+  options.add("--rooms", bots->rooms, "Spread the bots over so many rooms, named ROOM-0, ROOM-1...")
+      .range(1, 60'000);
+  options.add("--input-rate", bots->input_rate, "Inputs a second from each bot").range(1, 1000);
+  options.add("--connect-rate", bots->connect_rate, "Bots that connect each second").range(1, 1e6);
+  options.add("--latency", bots->latency_ms, "Add this to each round trip").value_name("MS").range(0, 4000);
+  options.add("--jitter", bots->jitter_ms, "Add up to this much more, at random")
+      .value_name("MS")
+      .range(0, 4000);
+  options.add("--stall", bots->stall_ms, "Now and then, neither read nor write for so long")
+      .value_name("MS")
+      .range(0, 1e8);
+  options.add("--stall-every", bots->stall_every_s, "The mean time between a bot's stalls")
+      .value_name("SECONDS")
+      .range(0.01, 1e6);
+  options.add("--decode", bots->decode, "Decode every body and take the geometry, as a game does");
+  options.add("--seed", bots->seed, "Varies where the bots go");
+  return [bots] {
+    allow_sockets(bots->count);
+    catch_interrupts();
+    Swarm swarm(*bots);
+    swarm.run();
+    return swarm.finish();
+  };
+}
+
+}  // namespace arbiter::client::tool

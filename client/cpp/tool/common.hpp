@@ -1,0 +1,30 @@
+#pragma once
+// What the subcommands of arbiter-client share.
+
+#include "arbiter/client/session.hpp"
+#include "cli/options.hpp"
+
+namespace arbiter::client::tool {
+
+cli::Action declare_watch(cli::Options& options);
+cli::Action declare_play(cli::Options& options);
+cli::Action declare_bots(cli::Options& options);
+
+/// Where to connect, and what to ask for.
+struct Target {
+  std::string address;
+  std::string room;
+  std::string encoding;
+  double snapshot_rate = 0;
+  uint32_t byte_budget = 0;
+
+  /// What the fields hold now are the defaults.
+  void declare(cli::Options& options);
+  Options session_options(Role role) const;
+};
+
+/// From now on, SIGINT and SIGTERM only make interrupted() true, so that a client can leave properly.
+void catch_interrupts();
+bool interrupted();
+
+}  // namespace arbiter::client::tool
