@@ -53,10 +53,9 @@ Offset<flatbuffers::String> write_text(Builder& builder, const std::string& text
 }
 
 Offset<flatbuffers::Vector<const fb::Vec3*>> write_points(Builder& builder, std::span<const Vec3> points) {
-  fb::Vec3* out = nullptr;
-  const auto vector = builder.CreateUninitializedVectorOfStructs(points.size(), &out);
-  std::ranges::transform(points, out, [](Vec3 point) { return to_fb(point); });
-  return vector;
+  // Not CreateUninitializedVectorOfStructs: FlatBuffers 2.0.8 takes the struct's size for its alignment.
+  return builder.CreateVectorOfStructs<fb::Vec3>(points.size(),
+                                                 [&](size_t i, fb::Vec3* out) { *out = to_fb(points[i]); });
 }
 
 template <class Items, class Write>

@@ -8,9 +8,8 @@ Bytes encode_keyframe(const room::Frame& whole, size_t initial_bodies) {
   Builder builder;
   encoding::Encoder encoder;
   const auto contents = write_changes(builder, encoder, whole, initial_bodies);
-  fb::BodyState* state = nullptr;
-  const auto states = builder.CreateUninitializedVectorOfStructs(whole.updates.size(), &state);
-  for (const room::BodyUpdate& update : whole.updates) *state++ = to_fb(update.state);
+  const auto states = builder.CreateVectorOfStructs<fb::BodyState>(
+      whole.updates.size(), [&](size_t i, fb::BodyState* state) { *state = to_fb(whole.updates[i].state); });
   EventColumns events;
   events.append(whole.events);
   const auto open_pairs = events.write(builder);
