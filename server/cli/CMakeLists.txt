@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 
@@ -28,6 +29,6 @@ add_executable(arbiter
   rerecord.cpp
 )
 target_link_libraries(arbiter PRIVATE
-  arbiter_cli arbiter_net arbiter_recording arbiter_scene arbiter_wire fmt::fmt spdlog::spdlog
+  arbiter_cli arbiter_net arbiter_recording arbiter_scene arbiter_wire Boost::headers fmt::fmt spdlog::spdlog
 )
 arbiter_embed(arbiter cli::arena_files ${CMAKE_CURRENT_SOURCE_DIR}/arena.json)

@@ -1,0 +1,202 @@
+// What recording costs. `recording:1` is its share of a tick on terrain, `recording:2` sets town beside lane,
+// and `recording:3` records an hour of a match and seeks in it. `recording` is all three.
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ctime>
+#include <random>
+
+#include "recording/playback.hpp"
+#include "recording/recorder.hpp"
+#include "recording/simulation.hpp"
+#include "tests/bench/descriptions.hpp"
+
+namespace arbiter::bench {
+namespace {
+
+constexpr uint32_t kCheckpointTicks = recording::RecorderOptions().checkpoint_interval_ticks;
+
+double cpu_ms(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+}
+
+/// The CPU time of the recorder's threads, since the room's executor is serial.
+double background_ms() { return cpu_ms(CLOCK_PROCESS_CPUTIME_ID) - cpu_ms(CLOCK_THREAD_CPUTIME_ID); }
+
+recording::Setup setup_of(const Scene& scene) {
+  recording::Setup setup{.room = {world_settings(scene)}};
+  for_each_body_def(scene, [&](const physics::BodyDef& def) { setup.room.bodies.push_back({.def = def}); });
+  return setup;
+}
+
+/// A room that is recorded as a server with clients records it.
+struct LiveRoom {
+  std::filesystem::path path =
+      std::filesystem::temp_directory_path() / ("arbiter-bench-" + std::to_string(getpid()));
+  room::Room room;
+  std::optional<recording::Recorder> recorder;
+  double step_ms = 0, record_ms = 0, longest_record_ms = 0;
+
+  LiveRoom(const recording::Setup& setup, std::optional<uint32_t> settled_awake = {}) : room(setup.room) {
+    if (settled_awake) {
+      while (room.world().counts().awake > *settled_awake) room.tick({});
+      for (int i = 0; i < 10; ++i) room.tick({});
+    }
+    static int files = 0;
+    path += "-" + std::to_string(++files) + ".arb";
+    recorder.emplace(path, setup, room);
+  }
+  LiveRoom(const LiveRoom&) = delete;
+  ~LiveRoom() { std::filesystem::remove(path); }
+
+  void tick(std::span<const room::Command> commands = {}) {
+    const room::Frame* frame = nullptr;
+    step_ms += time_ms([&] { frame = &room.tick(commands); });
+    const double ms = time_ms([&] {
+      recorder->record(commands, *frame);
+      if (!recorder->commit()) throw std::runtime_error(recorder->failure());
+    });
+    record_ms += ms;
+    longest_record_ms = std::max(longest_record_ms, ms);
+  }
+
+  double finish_bytes() {
+    recorder->finish();
+    if (!recorder->wait()) throw std::runtime_error(recorder->failure());
+    return static_cast<double>(std::filesystem::file_size(path));
+  }
+};
+
+/// Over one whole checkpoint interval, so that a checkpoint counts.
+Figures terrain_overhead() {
+  LiveRoom live(setup_of(terrain()));
+  const double background_before = background_ms();
+  for (uint32_t i = 0; i < 400; ++i) live.tick();
+  const double early_percent = 100 * live.record_ms / live.step_ms;
+  for (uint32_t i = 400; i < kCheckpointTicks + 20; ++i) live.tick();
+  const double background = background_ms() - background_before, ticks = live.room.current_tick();
+  return {{"terrain_tick_ms", live.step_ms / ticks},
+          {"terrain_400_added_percent", early_percent},
+          {"terrain_added_percent", 100 * live.record_ms / live.step_ms},
+          {"terrain_background_percent", 100 * background / live.step_ms},
+          {"terrain_checkpoint_ms", live.longest_record_ms},
+          {"terrain_tick_bytes", live.finish_bytes() / ticks}};
+}
+
+/// The spheres roll off the floor in the end, and a checkpoint of town is far apart from the next. So one is
+/// timed by itself, and shared among as many of these ticks as it takes to make it due.
+Figures town_beside_lane() {
+  const Scene town_scene = town(), lane_scene = lane();
+  LiveRoom big(setup_of(town_scene), town_scene.settled_awake),
+      small(setup_of(lane_scene), lane_scene.settled_awake);
+  constexpr uint32_t kTurnTicks = 30;
+  for (uint32_t done = 0; done < town_scene.steps; done += kTurnTicks) {
+    for (LiveRoom* live : {&big, &small}) {
+      for (uint32_t i = 0; i < kTurnTicks; ++i) live->tick();
+    }
+  }
+  const auto tick_ms = [&](const LiveRoom& live) {
+    return (live.step_ms + live.record_ms) / town_scene.steps;
+  };
+  const auto checkpoint_ms = [](const LiveRoom& live) {
+    return time_ms([&] { const auto taken = std::pair(live.room.whole(), live.room.checkpoint()); });
+  };
+  const auto interval = [](const LiveRoom& live) {
+    const physics::WorldCounts counts = live.room.world().counts();
+    return kCheckpointTicks * std::max(1.0, 0.5 * counts.bodies / counts.awake);
+  };
+  const double town_checkpoint_ms = checkpoint_ms(big);
+  const double town_ms = tick_ms(big) + town_checkpoint_ms / interval(big);
+  const double lane_ms = tick_ms(small) + checkpoint_ms(small) / interval(small);
+  return {{"town_tick_ms", town_ms},
+          {"lane_tick_ms", lane_ms},
+          {"town_over_lane", town_ms / lane_ms},
+          {"town_checkpoint_ms", town_checkpoint_ms},
+          {"town_checkpoint_ticks", interval(big)}};
+}
+
+/// Sixteen rolling players and sixteen loose bodies in a walled field.
+recording::Setup match_setup() {
+  Scene scene{.sleep = true};
+  scene.bodies.push_back({.shape = Box{{32, 1, 32}}, .pose = {{0, -1, 0}}, .density = 0});
+  for (const float side : {-31.0F, 31.0F}) {
+    scene.bodies.push_back({.shape = Box{{1, 20, 32}}, .pose = {{side, 20, 0}}, .density = 0});
+    scene.bodies.push_back({.shape = Box{{32, 20, 1}}, .pose = {{0, 20, side}}, .density = 0});
+  }
+  for (int i = 0; i < 16; ++i) {
+    scene.bodies.push_back({.shape = i % 4 == 0 ? Solid(Sphere{0.5F}) : Solid(Box{splat(0.5F)}),
+                            .pose = {{3.0F * static_cast<float>(i) - 24, 0.5F, 5}},
+                            .density = 100});
+  }
+  recording::Setup setup = setup_of(scene);
+  for (int i = 0; i < 16; ++i)
+    setup.room.player.spawn_points.push_back({3.0F * static_cast<float>(i) - 24, 1, -5});
+  return setup;
+}
+
+/// Nobody rests: each player sends a new analogue direction and view 20 times a second.
+void play_an_hour(LiveRoom& live) {
+  std::mt19937 random(1);
+  std::array<float, 16> headings{};
+  std::vector<room::Command> commands;
+  for (uint32_t tick = 0; tick < 3600 * 60; ++tick) {
+    commands.clear();
+    for (uint32_t i = 0; i < headings.size(); ++i) {
+      const std::string name = "player-" + std::to_string(i);
+      if (tick == 0) commands.emplace_back(room::Join{name});
+      if ((tick + i) % 3 != 0) continue;
+      headings[i] += std::uniform_real_distribution<float>(-0.4F, 0.4F)(random);
+      const Vec3 way{std::cos(headings[i]), 0, std::sin(headings[i])};
+      commands.emplace_back(room::Input{name, {.move = way, .look = way, .jump = random() % 100 == 0}});
+    }
+    live.tick(commands);
+  }
+}
+
+Figures hour_of_a_match() {
+  LiveRoom live(match_setup());
+  play_an_hour(live);
+  const double bytes = live.finish_bytes();
+
+  std::optional<recording::Recording> file;
+  const double open_ms = time_ms([&] { file.emplace(live.path); });
+  // The worst case, at twenty places: the tick just before a checkpoint.
+  const auto& checkpoints = file->index().checkpoints;
+  double seek_ms = 0, bound_ms = 0, playback_ms = 0;
+  constexpr size_t kSeeks = 20;
+  for (size_t i = 0; i < kSeeks; ++i) {
+    const size_t k = i * (checkpoints.size() - 1) / kSeeks;
+    const uint32_t from = checkpoints[k].tick, to = checkpoints[k + 1].tick;
+    seek_ms += time_ms([&] { const recording::Simulation seek(*file, to - 1); });
+    bound_ms += time_ms([&] {
+      for (recording::Simulation simulation(*file, from); simulation.recorded().tick() < to;)
+        simulation.next();
+    });
+    playback_ms += time_ms([&] { recording::Playback(*file).seek(to - 1); });
+  }
+  return {{"hour_mb", bytes / 1e6},
+          {"hour_checkpoints", static_cast<double>(checkpoints.size())},
+          {"hour_open_ms", open_ms},
+          {"hour_worst_seek_ms", seek_ms / kSeeks},
+          {"hour_interval_ms", bound_ms / kSeeks},
+          {"hour_playback_seek_ms", playback_ms / kSeeks}};
+}
+
+}  // namespace
+
+Figures measure(const Job& job) {
+  select_simd(job);
+  constexpr std::array kParts = {terrain_overhead, town_beside_lane, hour_of_a_match};
+  if (job.size > kParts.size()) throw std::invalid_argument("recording has the parts 1 to 3");
+  Figures figures;
+  for (uint32_t part = 1; part <= kParts.size(); ++part) {
+    if (job.size == 0 || job.size == part) std::ranges::move(kParts[part - 1](), std::back_inserter(figures));
+  }
+  return figures;
+}
+
+}  // namespace arbiter::bench

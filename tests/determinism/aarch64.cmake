@@ -1,0 +1,5 @@
+# Cross-compiles for aarch64. CMAKE_PREFIX_PATH names a folder with that architecture's libraries.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)

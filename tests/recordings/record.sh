@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# record.sh ARBITER: records the sessions in this folder again. `./dev record` runs it.
+set -euo pipefail
+shopt -s nullglob
+
+arbiter=$1
+folder=$(dirname "${BASH_SOURCE[0]}")
+new=$(mktemp -d)
+trap 'rm -rf "$new"' EXIT
+
+for scene in "$folder"/*.json; do
+  "$arbiter" simulate "$scene" --ticks 240 --record "$new/$(basename "$scene" .json).arb" >/dev/null
+done
+# It starts from a checkpoint, so it also notices a change in their layout.
+"$arbiter" trim "$new/machines.arb" "$new/restored.arb" --from 150 --to 190 >/dev/null
+# A match that was played has no scene here, and is made again from its commands.
+for match in "$folder"/*.arb; do
+  name=$(basename "$match")
+  [[ -e $new/$name ]] || "$arbiter" rerecord "$match" "$new/$name" >/dev/null
+done
+mv "$new"/*.arb "$folder"
