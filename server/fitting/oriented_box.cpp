@@ -74,17 +74,21 @@ class BoxSearch {
 
   /// Tips each axis towards the others while that helps, by ever smaller angles.
   Trial refine(Trial best) const {
-    double angle = 0.1;
+    double angle = 0.2;
+    Precise heading{1, 0, 0};
     for (int tip = 0; tip < kMaxTips && angle > 1e-4; ++tip) {
       const Trial before = best;
       for (int up = 0; up < 3; ++up) {
-        const Precise a = before.axes[(up + 1) % 3], b = before.axes[(up + 2) % 3];
+        const Precise a = before.axes[(up + 1) % 3] * heading.x + before.axes[(up + 2) % 3] * heading.y;
+        const Precise b = cross(before.axes[up], a);
         for (const Precise lean : {Precise{}, a, b, a * -1, b * -1}) {
           const Trial trial = best_about(unit(before.axes[up] + lean * angle));
           if (trial.cost < best.cost * (1 - 1e-6)) best = trial;
         }
       }
-      if (best.cost == before.cost) angle /= 2;
+      if (best.cost == before.cost) angle *= 0.8;
+      // The cost has narrow valleys, which a fixed set of headings would not follow.
+      heading = {0.8 * heading.x - 0.6 * heading.y, 0.6 * heading.x + 0.8 * heading.y, 0};
     }
     return best;
   }

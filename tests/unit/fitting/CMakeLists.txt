@@ -1,0 +1,1 @@
+arbiter_test(fitting arbiter_fitting)

@@ -1,0 +1,1 @@
+arbiter_test(shapes arbiter_broadphase arbiter_fitting)
