@@ -94,6 +94,7 @@ Mesh::Mesh(std::vector<Vec3> vertices, std::vector<TriangleIndices> triangles, O
   Octree tree = build_octree(count, box_of, settings);
   nodes_ = std::move(tree.nodes);
   bounds_ = nodes_[0].bounds();
+  if (count > 0) extent_ = max_component(max(abs(bounds_.min), abs(bounds_.max)));
 
   triangles_.resize(count + OctreeNode::kLanes - 1);
   for (uint32_t i = 0; i < count; ++i) triangles_[i] = triangles[tree.order[i]];

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -32,7 +31,7 @@ class Mesh {
   std::span<const Vec3> vertices() const { return {vertices_.data(), vertices_.size() - 1}; }
   std::span<const TriangleIndices> triangles() const { return {triangles_.data(), sharp_edges_.size()}; }
   Triangle triangle(uint32_t index) const {
-    const auto [a, b, c] = triangles_[index];
+    const auto& [a, b, c] = triangles_[index];
     return {{vertices_[a], vertices_[b], vertices_[c]}, sharp_edges_[index], index};
   }
   std::span<const OctreeNode> nodes() const { return nodes_; }
@@ -48,10 +47,13 @@ class Mesh {
 
   struct Hit {
     float distance = 0;  // In lengths of the ray's direction, which need not be 1 here.
-    uint32_t triangle = 0;
+    uint32_t triangle = UINT32_MAX;
+    Vec3 normal;  // Faces the ray.
+
+    explicit operator bool() const { return triangle != UINT32_MAX; }
   };
   /// The nearest triangle along the ray; the first of equals.
-  std::optional<Hit> cast(const Ray& ray) const;
+  Hit cast(const Ray& ray) const;
 
  private:
   // Both run past their ends, so that the kernels can always load whole vectors.
@@ -60,6 +62,7 @@ class Mesh {
   std::vector<uint8_t> sharp_edges_;
   std::vector<OctreeNode> nodes_;
   Aabb bounds_;
+  float extent_ = 0;  // The largest coordinate.
   OctreeSettings settings_;
   OctreeStats stats_;
   uint32_t dropped_triangles_ = 0;

@@ -1,13 +1,13 @@
 // Boxes and rays against a mesh. A leaf's triangles are tested side by side.
 
 #include "physics/shapes/mesh.hpp"
-#include "physics/shapes/ray_triangle.hpp"
+#include "physics/shapes/precise.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "physics/shapes/mesh_queries.cpp"
 #include <hwy/foreach_target.h>
 
-#include "physics/shapes/octree_walk-inl.hpp"
+#include "physics/shapes/walk_ray-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace arbiter::physics::HWY_NAMESPACE {
@@ -34,7 +34,7 @@ HWY_INLINE WidePoint load_corners(const Vec3* vertices, const TriangleIndices* t
           hn::InterleaveLower(kNodeTag, z02, z13)};
 }
 
-/// Visits the index of each triangle of the leaf whose lane `test` sets.
+/// Visits the index and the lane of each triangle of the leaf that passes the test.
 template <class Test, class Visit>
 HWY_INLINE void sift(const Mesh& mesh, OctreeLink leaf, const Test& test, const Visit& visit) {
   const Vec3* vertices = mesh.vertices().data();
@@ -45,11 +45,11 @@ HWY_INLINE void sift(const Mesh& mesh, OctreeLink leaf, const Test& test, const 
     const auto passed = test(load_corners(vertices, triangles, 0), load_corners(vertices, triangles, 1),
                              load_corners(vertices, triangles, 2));
     for (uint32_t bits = bits_of(passed) & present; bits != 0; bits &= bits - 1)
-      visit(first + lowest_lane(bits));
+      visit(first + lowest_lane(bits), lowest_lane(bits));
   }
 }
 
-void find_triangles(const Mesh& mesh, const Aabb& query, std::vector<Triangle>& found) {
+HWY_FLATTEN void find_triangles(const Mesh& mesh, const Aabb& query, std::vector<Triangle>& found) {
   const Aabb box = query;  // No write to `found` can change a copy, so it stays in registers.
   const auto overlap = [&](const WidePoint& a, const WidePoint& b, const WidePoint& c) HWY_ATTR {
     const auto along = [&](NodeFloats p, NodeFloats q, NodeFloats r, int axis) HWY_ATTR {
@@ -58,45 +58,88 @@ void find_triangles(const Mesh& mesh, const Aabb& query, std::vector<Triangle>& 
     return hn::And(hn::And(along(a.x, b.x, c.x, 0), along(a.y, b.y, c.y, 1)), along(a.z, b.z, c.z, 2));
   };
   walk_box(mesh.nodes().data(), box, [&](OctreeLink leaf) HWY_ATTR {
-    sift(mesh, leaf, overlap, [&](uint32_t index) { found.push_back(mesh.triangle(index)); });
+    sift(mesh, leaf, overlap,
+         [&](uint32_t index, uint32_t /*lane*/) { found.emplace_back() = mesh.triangle(index); });
   });
 }
 
-/// The same bits as RayView gives for one point.
-HWY_INLINE NodeFloats project(const WidePoint& point, Vec3 origin, Vec3 axis) {
-  return (point.x - hn::Set(kNodeTag, origin.x)) * hn::Set(kNodeTag, axis.x) +
-         (point.y - hn::Set(kNodeTag, origin.y)) * hn::Set(kNodeTag, axis.y) +
-         (point.z - hn::Set(kNodeTag, origin.z)) * hn::Set(kNodeTag, axis.z);
-}
+/// The view down a ray, for a watertight test of triangles (after Woop, Benthin and Wald, 2013). A vertex is
+/// projected the same way for every triangle that has it, and the side of an edge is then found exactly, so
+/// the triangles round an edge or a vertex leave no gap.
+class RayView {
+ public:
+  HWY_INLINE explicit RayView(const Ray& ray) : origin_(ray.origin) {
+    const Vec3 d = ray.direction;
+    const float along_x =
+        0.5F + std::copysign(0.5F, std::abs(d.x) - std::abs(d.z));  // 0 or 1, with no branch.
+    const Vec3 right = cross({1 - along_x, 0, along_x}, d);
+    axes_ = {right, cross(d, right), d * (1 / dot(d, d))};
+  }
 
-std::optional<Mesh::Hit> cast_triangles(const Mesh& mesh, const Ray& ray) {
-  const RayView view(ray);
-  // Rounding can make a side 0 but never flip it, so this passes every triangle that the exact test would.
-  const auto may_hit = [&](const WidePoint& a, const WidePoint& b, const WidePoint& c) HWY_ATTR {
-    const NodeFloats ax = project(a, view.origin, view.right), ay = project(a, view.origin, view.up);
-    const NodeFloats bx = project(b, view.origin, view.right), by = project(b, view.origin, view.up);
-    const NodeFloats cx = project(c, view.origin, view.right), cy = project(c, view.origin, view.up);
-    const NodeFloats u = bx * cy - by * cx, v = cx * ay - cy * ax, w = ax * by - ay * bx;
+  /// Rounding can make a side 0 but never flip it, so this passes every lane that distance_to() would.
+  HWY_INLINE hn::Mask<NodeTag> look_at(const WidePoint& p, const WidePoint& q, const WidePoint& r) {
+    const WidePoint a = project(p, seen_[0]), b = project(q, seen_[1]), c = project(r, seen_[2]);
+    const NodeFloats u = b.x * c.y - b.y * c.x, v = c.x * a.y - c.y * a.x, w = a.x * b.y - a.y * b.x;
     const NodeFloats zero = hn::Zero(kNodeTag);
     return hn::Or(hn::Min(hn::Min(u, v), w) >= zero, hn::Max(hn::Max(u, v), w) <= zero);
-  };
+  }
 
-  Mesh::Hit nearest{ray.max_distance, UINT32_MAX};
-  const auto confirm = [&](uint32_t index) {
-    const auto [a, b, c] = mesh.triangles()[index];
-    const float distance = view.distance_to(mesh.vertices()[a], mesh.vertices()[b], mesh.vertices()[c]);
-    const bool nearer =
-        distance < nearest.distance || (distance == nearest.distance && index < nearest.triangle);
-    if (distance >= 0 && nearer) nearest = {distance, index};
+  /// Where the ray's line meets one of the triangles that were last looked at; negative if it does not.
+  HWY_INLINE float distance_to(uint32_t lane) const {
+    const auto corner = [&](int i) {
+      return Precise{seen_[i][0][lane], seen_[i][1][lane], seen_[i][2][lane]};
+    };
+    const Precise a = corner(0), b = corner(1), c = corner(2);  // Products of floats are exact in doubles.
+    const double u = b.x * c.y - b.y * c.x, v = c.x * a.y - c.y * a.x, w = a.x * b.y - a.y * b.x;
+    const double sum = u + v + w;
+    if (sum == 0 || u * sum < 0 || v * sum < 0 || w * sum < 0) return -1;
+    return static_cast<float>((u * a.z + v * b.z + w * c.z) / sum);
+  }
+
+ private:
+  using Rows = float[3][kNodeStride];
+
+  HWY_INLINE WidePoint project(const WidePoint& point, Rows& rows) const {
+    const NodeFloats x = point.x - hn::Set(kNodeTag, origin_.x), y = point.y - hn::Set(kNodeTag, origin_.y),
+                     z = point.z - hn::Set(kNodeTag, origin_.z);
+    const auto along = [&](int axis) HWY_ATTR {
+      const Vec3& v = axes_[axis];
+      const NodeFloats part =
+          x * hn::Set(kNodeTag, v.x) + y * hn::Set(kNodeTag, v.y) + z * hn::Set(kNodeTag, v.z);
+      hn::Store(part, kNodeTag, rows[axis]);
+      return part;
+    };
+    return {along(0), along(1), along(2)};
+  }
+
+  Vec3 origin_;
+  Mat3 axes_;  // Right, up and forward.
+  alignas(32) Rows seen_[3];
+};
+
+HWY_FLATTEN Mesh::Hit cast_triangles(const Mesh& mesh, const Ray& ray, float extent) {
+  RayView view(ray);
+  Mesh::Hit nearest{ray.max_distance};
+  const auto look = [&](const WidePoint& a, const WidePoint& b, const WidePoint& c)
+                        HWY_ATTR { return view.look_at(a, b, c); };
+  const auto confirm = [&](uint32_t index, uint32_t lane) HWY_ATTR {
+    const float distance = view.distance_to(lane);
+    const bool in_reach = distance >= 0 && distance <= nearest.distance;
+    if (!in_reach) return;
+    if (distance == nearest.distance && index > nearest.triangle) return;
+    // Working out the normal here lets the CPU do it while it waits for the distance.
+    const auto [a, b, c] = mesh.triangle(index).corners;
+    const Vec3 normal = cross(b - a, c - a);
+    nearest = {distance, index,
+               normalize(normal * std::copysign(1.0F, -dot(normal, ray.direction)), -ray.direction)};
   };
 
   // Projecting moves a vertex by a few parts in 10^7 of its distance, and its boxes must still hold it.
-  const float farthest = max_component(max(abs(mesh.bounds().min), abs(mesh.bounds().max)) + abs(ray.origin));
-  walk_ray(mesh.nodes().data(), ray, splat(1e-6F * farthest), [&](OctreeLink leaf) HWY_ATTR {
-    sift(mesh, leaf, may_hit, confirm);
+  const float margin = 1e-6F * (extent + max_component(abs(ray.origin)));
+  walk_ray(mesh.nodes().data(), ray, splat(margin), [&](OctreeLink leaf) HWY_ATTR {
+    sift(mesh, leaf, look, confirm);
     return nearest.distance;
   });
-  if (nearest.triangle == UINT32_MAX) return std::nullopt;
   return nearest;
 }
 
@@ -113,9 +156,8 @@ void Mesh::find(const Aabb& box, std::vector<Triangle>& found) const {
   HWY_DYNAMIC_DISPATCH(find_triangles)(*this, box, found);
 }
 
-std::optional<Mesh::Hit> Mesh::cast(const Ray& ray) const {
-  if (bounds_.empty()) return std::nullopt;
-  return HWY_DYNAMIC_DISPATCH(cast_triangles)(*this, ray);
+Mesh::Hit Mesh::cast(const Ray& ray) const {
+  return HWY_DYNAMIC_DISPATCH(cast_triangles)(*this, ray, extent_);
 }
 
 }  // namespace arbiter::physics

@@ -13,9 +13,6 @@
 namespace arbiter::physics {
 namespace {
 
-/// How much a spread of sizes counts against a spread of places.
-constexpr float kSizeWeight = 1;
-
 struct OctreeItem {
   std::array<float, 4> key;  // The centre, and the size.
   uint32_t id;
@@ -69,7 +66,7 @@ class OctreeBuilder {
       const Aabb box = box_of(id);
       const Vec3 center = (box.min * 0.5F + box.max * 0.5F) * axes;
       const float size = max_component((box.max - box.min) * axes);
-      items_.push_back({{center.x, center.y, center.z, kSizeWeight * size}, id});
+      items_.push_back({{center.x, center.y, center.z, size}, id});
     }
   }
 

@@ -4,7 +4,7 @@
 #define HWY_TARGET_INCLUDE "physics/shapes/octree_walk.cpp"
 #include <hwy/foreach_target.h>
 
-#include "physics/shapes/octree_walk-inl.hpp"
+#include "physics/shapes/walk_ray-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace arbiter::physics::HWY_NAMESPACE {

@@ -129,16 +129,15 @@ MaybeHit hit_on(const Segment& segment, const Ray& ray) {
 }
 
 MaybeHit hit_on(const MeshInstance& instance, const Ray& ray) {
-  // The direction is scaled and not made a unit again, so distances stay as they are.
   const Vec3 scale = instance.scale;
+  if (scale == splat(1)) {
+    const Mesh::Hit hit = instance.mesh->cast(ray);
+    return hit ? MaybeHit({hit.distance, hit.normal}) : std::nullopt;
+  }
+  // The direction is scaled and not made a unit again, so distances stay as they are.
   const auto unscale = [&](Vec3 v) { return Vec3{v.x / scale.x, v.y / scale.y, v.z / scale.z}; };
-  const auto hit = scale == splat(1)
-                       ? instance.mesh->cast(ray)
-                       : instance.mesh->cast({unscale(ray.origin), unscale(ray.direction), ray.max_distance});
-  if (!hit) return std::nullopt;
-  const auto [a, b, c] = instance.mesh->triangle(hit->triangle).corners;
-  const Vec3 normal = normalize(cross((b - a) * scale, (c - a) * scale), ray.direction);
-  return ShapeHit{hit->distance, normal * std::copysign(1.0F, -dot(normal, ray.direction))};
+  const Mesh::Hit hit = instance.mesh->cast({unscale(ray.origin), unscale(ray.direction), ray.max_distance});
+  return hit ? MaybeHit({hit.distance, normalize(unscale(hit.normal))}) : std::nullopt;
 }
 
 MaybeHit hit_children(const Compound& compound, const Surface& surface, Ray ray, uint32_t mask) {
@@ -174,15 +173,13 @@ MaybeHit hit_in_own_space(const Shape& shape, const Surface& surface, const Ray&
 std::optional<ShapeHit> raycast(const Shape& shape, const Transform& pose, const Surface& surface,
                                 const Ray& ray, uint32_t mask) {
   if (surface.trigger) return std::nullopt;
-  const bool turned = pose.rotation != Quat{};
-  Ray local{ray.origin - pose.position, ray.direction, ray.max_distance};
-  if (turned) {
-    local.origin = unrotate(pose.rotation, local.origin);
-    local.direction = unrotate(pose.rotation, local.direction);
-  }
-  MaybeHit hit = hit_in_own_space(shape, surface, local, mask);
-  if (hit && turned) hit->normal = rotate(pose.rotation, hit->normal);
-  return hit;
+  const Ray moved{ray.origin - pose.position, ray.direction, ray.max_distance};
+  if (pose.rotation == Quat{}) return hit_in_own_space(shape, surface, moved, mask);
+
+  const Ray local{unrotate(pose.rotation, moved.origin), unrotate(pose.rotation, ray.direction),
+                  ray.max_distance};
+  const MaybeHit hit = hit_in_own_space(shape, surface, local, mask);
+  return hit ? MaybeHit({hit->distance, rotate(pose.rotation, hit->normal)}) : std::nullopt;
 }
 
 }  // namespace arbiter::physics
