@@ -21,6 +21,7 @@ add_executable(arbiter
   serve.cpp
   simulate.cpp
   check.cpp
+  fit.cpp
   schema.cpp
   replay.cpp junit.cpp
   summary.cpp
@@ -29,6 +30,6 @@ add_executable(arbiter
   rerecord.cpp
 )
 target_link_libraries(arbiter PRIVATE
-  arbiter_cli arbiter_net arbiter_recording arbiter_scene arbiter_wire Boost::headers fmt::fmt spdlog::spdlog
+  arbiter_cli arbiter_fitting arbiter_net arbiter_recording arbiter_scene arbiter_wire Boost::headers fmt::fmt spdlog::spdlog
 )
 arbiter_embed(arbiter cli::arena_files ${CMAKE_CURRENT_SOURCE_DIR}/arena.json)

@@ -6,6 +6,7 @@ namespace arbiter::cli {
 Action declare_serve(Options& options);
 Action declare_simulate(Options& options);
 Action declare_check(Options& options);
+Action declare_fit(Options& options);
 Action declare_schema(Options& options);
 Action declare_replay(Options& options);
 Action declare_summary(Options& options);
@@ -21,6 +22,7 @@ int main(int argc, char** argv) {
       {"serve", "Run a world in real time, and serve clients", declare_serve},
       {"simulate", "Run a scene with no network, and print what happens", declare_simulate},
       {"check", "Load a scene or level, and report what it holds", declare_check},
+      {"fit", "Fit boxes, spheres and a hull to a mesh", declare_fit},
       {"schema", "Print the JSON Schema of scene files", declare_schema},
       {"replay", "Simulate recordings again, and check every tick", declare_replay},
       {"summary", "Say what a recording holds", declare_summary},
