@@ -24,7 +24,8 @@ struct OrientedBox {
 
 Aabb aligned_box(std::span<const Vec3> points);
 
-/// Ritter's sphere, shrunk and grown again a few times: quick, and usually within 2% of the smallest.
+/// Ritter's sphere, shrunk and grown again a few times: quick, and usually within a few per cent of the
+/// smallest.
 Ball ritter_sphere(std::span<const Vec3> points);
 
 /// The smallest sphere, by Welzl's algorithm.

@@ -1,5 +1,6 @@
-// A tight box nearly always has a side flush with a face of the hull, or close to it. So each likely normal
-// is tried, with the best turn about it found exactly, and the winners are then tipped a little at a time.
+// A tight box nearly always has a side flush with a face of the hull, or two sides on its edges, or is close
+// to that. So each likely normal is tried, with the best turn about it found exactly, and the winners are
+// then tipped a little at a time.
 
 #include <algorithm>
 
@@ -10,7 +11,8 @@
 namespace arbiter::fitting {
 namespace {
 
-constexpr size_t kMaxNormals = 256;  // The hull's largest faces.
+constexpr size_t kFacesTried = 256;  // The largest.
+constexpr size_t kEdgesTried = 16;   // The longest, in pairs.
 constexpr size_t kFinalists = 4;
 constexpr int kMaxTips = 200;
 constexpr const char* kSearchedHull = "Q9 TA1000";  // The search sees at most about this many corners.
@@ -98,26 +100,48 @@ class BoxSearch {
   double padding_;
 };
 
-std::vector<Precise> largest_normals(const Polyhedron& hull) {
-  std::vector<Precise> normals;
+void keep_longest(std::vector<Precise>& vectors, size_t count) {
+  std::ranges::stable_sort(vectors, std::greater{}, [](Precise v) { return length_squared(v); });
+  vectors.resize(std::min(vectors.size(), count));
+}
+
+std::vector<Precise> likely_normals(const Polyhedron& hull) {
+  std::vector<Precise> normals, edges;
   for (const std::vector<uint32_t>& face : hull.faces) {
     Precise area;
-    for (size_t i = 2; i < face.size(); ++i) {
-      area = area + area_normal(hull.vertices[face[0]], hull.vertices[face[i - 1]], hull.vertices[face[i]]);
+    for (size_t i = 0; i < face.size(); ++i) {
+      const uint32_t from = face[i], to = face[(i + 1) % face.size()];
+      area = area + area_normal(hull.vertices[face[0]], hull.vertices[from], hull.vertices[to]);
+      if (from < to) edges.push_back(widen(hull.vertices[to]) - widen(hull.vertices[from]));
     }
-    if (length_squared(area) > 0) normals.push_back(area);
+    normals.push_back(area);
   }
-  std::ranges::stable_sort(normals, std::greater{}, [](Precise area) { return length_squared(area); });
-  normals.resize(std::min(normals.size(), kMaxNormals));
+  keep_longest(normals, kFacesTried);
+  keep_longest(edges, kEdgesTried);
+  for (size_t i = 0; i < edges.size(); ++i) {
+    for (size_t j = 0; j < i; ++j) normals.push_back(cross(edges[i], edges[j]));
+  }
+  std::erase_if(normals, [](Precise normal) { return length_squared(normal) == 0; });
   std::ranges::transform(normals, normals.begin(), unit);
   return normals;
+}
+
+/// The same box's axes, named so that it is turned little.
+Axes upright(Axes axes) {
+  for (const int i : {0, 1}) {
+    for (int j = i + 1; j < 3; ++j) {
+      if (std::abs(axes[j][i]) > std::abs(axes[i][i])) std::swap(axes[i], axes[j]);
+    }
+    if (axes[i][i] < 0) axes[i] = axes[i] * -1;
+  }
+  return {axes[0], axes[1], cross(axes[0], axes[1])};
 }
 
 Axes search_solid(std::span<const Vec3> points, const CloudFrame& frame) {
   const Polyhedron hull = run_qhull(points, kSearchedHull);
   const BoxSearch search(hull.vertices, frame.noise);
   std::vector<Trial> trials;
-  for (const Precise normal : largest_normals(hull)) trials.push_back(search.best_about(normal));
+  for (const Precise normal : likely_normals(hull)) trials.push_back(search.best_about(normal));
   for (const Precise axis : frame.axes) trials.push_back(search.best_about(axis));
   std::ranges::stable_sort(trials, {}, &Trial::cost);
   trials.resize(std::min(trials.size(), kFinalists));
@@ -130,9 +154,10 @@ Axes search_solid(std::span<const Vec3> points, const CloudFrame& frame) {
 OrientedBox oriented_box(std::span<const Vec3> points) {
   const CloudFrame frame = frame_of(points);
   const BoxSearch all(points, frame.noise);
-  const Axes axes = frame.dimensions() == 3   ? search_solid(points, frame)
-                    : frame.dimensions() == 2 ? all.best_about(frame.axes[2]).axes
-                                              : frame.axes;
+  Axes axes = frame.axes;
+  if (frame.dimensions() == 2) axes = all.best_about(frame.axes[2]).axes;
+  if (frame.dimensions() == 3) axes = search_solid(points, frame);
+  axes = upright(axes);
   // Measured along the axes that the rounded rotation really has.
   const Quat rotation = to_quat({narrow(axes[0]), narrow(axes[1]), narrow(axes[2])});
   const Mat3 rounded = to_matrix(rotation);
