@@ -27,6 +27,7 @@ add_subdirectory(client/cpp)
 
 if(ARBITER_TESTS)
   enable_testing()
+  add_subdirectory(examples/rules)
   add_subdirectory(tests)
   add_subdirectory(examples/replay_test)
 endif()

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "cli/engine_options.hpp"
+#include "cli/load_scene.hpp"
 #include "cli/output.hpp"
 #include "net/embedded.hpp"
 #include "net/server.hpp"
@@ -60,7 +61,7 @@ host::Source source_of(const ServeOptions& options) {
     return host::Play{options.scene};
   }
   scene::Scene loaded = options.scene.empty() ? scene::parse(arena_files()[0].content, "the built-in arena")
-                                              : scene::load(options.scene);
+                                              : load_with_progress(options.scene);
   for (const std::string& warning : loaded.warnings) log_warning(warning);
   return loaded;
 }

@@ -59,7 +59,7 @@ std::optional<Step> read_host_step(Json step) {
 }
 
 void put_number(JsonWriter& json, float number) {
-  const std::string shortest = fmt::format("{}", number);
+  const std::string shortest = fmt::format("{}", number == 0 ? 0.0F : number);  // Never "-0".
   json.RawValue(shortest.data(), shortest.size(), rapidjson::kNumberType);
 }
 

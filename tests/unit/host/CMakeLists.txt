@@ -1,0 +1,1 @@
+arbiter_test(host arbiter_client arbiter_host arbiter_recording arbiter_test_programs arbiter_wire)

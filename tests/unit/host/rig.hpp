@@ -1,0 +1,81 @@
+#pragma once
+// A host and its clients, on a fake clock and with no delay between them.
+
+#include <list>
+
+#include "host/host.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/witness.hpp"
+
+namespace arbiter::test {
+
+using namespace std::chrono_literals;
+
+inline constexpr const char* kYard = R"({
+  "bodies": [
+    { "name": "floor", "motion": "static", "shape": { "type": "box", "size": [200, 1, 200] }, "position": [0, -0.5, 0] },
+    { "name": "ball", "shape": { "type": "sphere", "radius": 0.5 }, "position": [0, 3, -20], "restitution": 1 }
+  ],
+  "player": { "spawn_points": [[0, 0.5, 0], [0, 0.5, 5], [0, 0.5, 10]] }
+})";
+
+/// Everything in it soon sleeps.
+inline constexpr const char* kQuietYard = R"({
+  "bodies": [
+    { "name": "floor", "motion": "static", "shape": { "type": "box", "size": [200, 1, 200] }, "position": [0, -0.5, 0] },
+    { "name": "crate", "shape": { "type": "box", "size": [1, 1, 1] }, "position": [0, 0.5, -20] }
+  ],
+  "player": { "spawn_points": [[0, 0.5, 0]] }
+})";
+
+struct FakeLink final : host::Link {
+  void send(std::span<const uint8_t> bytes) override;
+  void close(std::span<const uint8_t> last_bytes) override;
+  size_t queued_bytes() const override { return queued.size(); }
+
+  wire::Bytes queued;
+  uint32_t writes = 0;
+  bool closed = false;
+  std::function<void()> before_write;
+};
+
+struct Guest : Witness {
+  using Witness::Witness;
+
+  std::shared_ptr<FakeLink> link;
+  std::unique_ptr<host::Receiver> receiver;  // Reset it to lose the connection.
+  bool reading = true;
+};
+
+class Rig {
+ public:
+  /// Controllers are admitted with kSecret.
+  explicit Rig(const char* scene, host::Settings settings = {});
+  Rig(host::Source source, host::Settings settings);
+  ~Rig();
+
+  /// Connects, and lets no time pass.
+  Guest& connect(client::Options options);
+  /// Connects, and waits for the welcome and the first snapshot.
+  Guest& join(client::Options options);
+  void reconnect(Guest& guest);
+  void send(Guest& guest, std::span<const uint8_t> bytes);
+
+  void pass(host::Time time);
+  /// Waits for the reply.
+  client::Reply ask(Guest& guest, std::string_view steps);
+  /// The results of a request that must apply.
+  std::string must(Guest& guest, std::string_view steps);
+
+  host::Time now = 1000s;
+  bool finished = false;
+  host::SteppedScheduler scheduler;
+  host::Host host;
+
+ private:
+  void exchange();
+
+  std::list<Guest> guests_;
+};
+
+}  // namespace arbiter::test
