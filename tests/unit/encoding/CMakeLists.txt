@@ -1,0 +1,1 @@
+arbiter_test(encoding arbiter_encoding arbiter_fitting)

@@ -1,0 +1,2 @@
+arbiter_test(room arbiter_room arbiter_scene arbiter_fitting)
+target_compile_definitions(test-room PRIVATE ARBITER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

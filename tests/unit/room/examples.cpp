@@ -1,0 +1,103 @@
+#include <filesystem>
+
+#include "scene/scene.hpp"
+#include "tests/unit/room/harness.hpp"
+
+namespace arbiter::room::test {
+namespace {
+
+std::filesystem::path examples_folder() {
+  return std::filesystem::path(ARBITER_SOURCE_DIR) / "examples/scenes";
+}
+
+/// An example, after ten seconds in which nothing was refused.
+struct Example : Sim {
+  explicit Example(const std::string& file) : Example(scene::load(examples_folder() / file)) {}
+  explicit Example(const scene::Scene& scene) : Sim(scene.room) {
+    CHECK(scene.warnings == Words{});
+    for (auto step = scene.script.begin(); frame.tick < 600;) {
+      for (; step != scene.script.end() && step->tick == frame.tick + 1; ++step) then(step->command);
+      for (const Answer& answer : run(1).frame.answers) {
+        REQUIRE(answer.error.empty());
+        if (answer.kind != Answer::Kind::spawned)
+          found.push_back(answer.bodies.empty() ? "" : name(answer.bodies[0]));
+      }
+    }
+  }
+
+  Words found;  // By each query.
+};
+
+using Check = void (*)(const Example&);
+
+void check_shapes(const Example& it) {
+  for (const auto& touch : it.events("enter")) CHECK(touch.a != "ground");
+}
+
+void check_materials(const Example& it) {
+  CHECK(it.events("perfect", "floor").size() == 10);
+  CHECK(it.position("ice").z > it.position("wood").z);
+  CHECK(it.position("grippy").z == about(-8.7, 0.05));
+}
+
+void check_planar(const Example& it) {
+  CHECK(it.events("out_of_world").empty());
+  for (const BodyUpdate& body : it.room.whole().updates) CHECK(body.state.pose.position.y >= 0);
+}
+
+void check_fitting(const Example& it) {
+  for (const char* body : {"sphere", "aabb", "box", "hull"}) CHECK(it.events(body, "floor").at(0) == "enter");
+}
+
+void check_queries(const Example& it) {
+  CHECK(it.found == Words{"wall", "thief", "wall", "thief", "window", "thief"});
+}
+
+void check_bullets(const Example& it) {
+  CHECK(it.events("shot", "tripwire") == Words{"trigger_enter", "trigger_exit"});
+  CHECK(it.position("shot").x < 10);
+  CHECK(it.touch("left", "right").speed == about(400, 1));
+}
+
+void check_seams(const Example& it) {
+  for (const char* body : {"crate.0", "crate.1"}) CHECK(abs(it.velocity(body)) == Near{{5, 0, 0}, 0.1});
+  for (const char* body : {"ball.0", "ball.1"}) CHECK(abs(it.velocity(body)) == Near{{7, 0, 0}, 0.1});
+}
+
+void check_joints(const Example& it) {
+  CHECK(it.position("lift").y == about(4.2, 0.02));
+  CHECK(it.events("joint_break").at(0).tick > 240);
+  CHECK_FALSE(it.events("sails", "link.4").empty());
+}
+
+void check_walkers(const Example& it) {
+  CHECK(it.events("finish", "climber") == Words{"trigger_enter", "trigger_exit"});
+  CHECK(it.position("crate").x > 5);
+  CHECK(it.position("hopeful").x < -5);
+  CHECK(length(it.velocity("rider")) > 1);
+}
+
+void check_trapdoors(const Example& it) {
+  CHECK(it.events("trigger_exit").size() == 15);
+  CHECK(it.events("out_of_world").size() == 15);
+}
+
+}  // namespace
+
+TEST_CASE("each example scene shows what it says") {
+  const std::map<std::string, Check> checks = {{"shapes", check_shapes},   {"materials", check_materials},
+                                               {"planar", check_planar},   {"fitting", check_fitting},
+                                               {"queries", check_queries}, {"bullets", check_bullets},
+                                               {"seams", check_seams},     {"joints", check_joints},
+                                               {"walkers", check_walkers}, {"trapdoors", check_trapdoors}};
+  size_t checked = 0;
+  for (const auto& file : std::filesystem::directory_iterator(examples_folder())) {
+    if (file.path().extension() != ".json") continue;
+    CAPTURE(file.path());
+    checks.at(file.path().stem())(Example(file.path().filename().string()));
+    ++checked;
+  }
+  CHECK(checked == checks.size());
+}
+
+}  // namespace arbiter::room::test
