@@ -1,0 +1,163 @@
+#include "physics/shapes/hull.hpp"
+#include "physics/shapes/mass.hpp"
+#include "physics/shapes/ray.hpp"
+#include "room/room.hpp"
+#include "scene/geometry/convex_parts.hpp"
+#include "scene/obj.hpp"
+#include "tests/unit/scene/support.hpp"
+
+namespace arbiter::scene::test {
+namespace {
+
+/// In `nodes`, `"physics": {...}}` stands for the extension. Shape 0 is a ball, 1 a box, 2 a cone, 3 a plane.
+Scene physics_level(const std::string& nodes, const std::string& extension = "") {
+  GltfWriter writer;
+  writer.add_cube();
+  return writer.load(kCubeMesh + R"(, "nodes": [)" +
+                     replaced(nodes, R"("physics":)", R"("extensions": {"KHR_physics_rigid_bodies":)") +
+                     R"(], "extensions": {"KHR_physics_rigid_bodies": {)" + extension +
+                     R"(}, "KHR_implicit_shapes": {"shapes": [
+    {"type": "sphere"}, {"type": "box", "box": {}}, {"type": "cylinder", "cylinder": {"radiusTop": 0}}, {"type": "plane"}]}})");
+}
+
+Vec3 position_after(const Scene& scene, const char* body, int ticks) {
+  room::Room room(scene.room);
+  for (int i = 0; i < ticks; ++i) room.tick({});
+  return room.world().state(room.find(body)).pose.position;
+}
+
+}  // namespace
+
+TEST_CASE("a motion is in its node's space, and 0 means infinite") {
+  const Scene scene = physics_level(R"(
+    {"rotation": [0, 0.70710678, 0, 0.70710678], "translation": [0, 3, 0], "children": [1]},
+    {"name": "top", "scale": [2, 2, -2], "physics": {"collider": {"geometry": {"shape": 0}}, "motion": {"mass": 0,
+      "linearVelocity": [0, 0, 1], "inertiaDiagonal": [0, 5, 0], "centerOfMass": [0, -0.25, 0], "gravityFactor": -1}}}},
+    {"mesh": 0})");
+  REQUIRE(scene.room.bodies.size() == 1);
+  const physics::BodyDef& def = body_named(scene, "top").def;
+  CHECK(std::get<physics::Sphere>(def.shape).radius == Approx(1));
+  CHECK(near(def.velocity, {1, 0, 0}));
+  CHECK(near(*def.center_of_mass, {0, -0.5F, 0}));
+  CHECK(def.mass == kInfinity);
+  CHECK(def.inertia == Vec3{kInfinity, 5, kInfinity});
+  CHECK(def.gravity_scale == -1);
+}
+
+TEST_CASE("colliders belong to the nearest motion, each with its own material") {
+  const Scene scene =
+      physics_level(R"(
+    {"name": "cart", "translation": [5, 0, 0], "children": [1, 2, 3, 4], "physics": {"motion": {}}}},
+    {"translation": [1, 0, 0], "physics": {"collider": {"geometry": {"shape": 1}}}}},
+    {"physics": {"collider": {"geometry": {"shape": 0}, "physicsMaterial": 0}, "trigger": {"geometry": {"shape": 1}}}}},
+    {"name": "cart", "physics": {"motion": {"isKinematic": true}, "collider": {"geometry": {"shape": 0}}}}},
+    {"scale": [0, 0, 0], "physics": {"collider": {"geometry": {"shape": 0}}}}})",
+                    R"("physicsMaterials": [{"staticFriction": 0.9, "restitutionCombine": "multiply"}])");
+  const physics::BodyDef& cart = body_named(scene, "cart").def;
+  const auto children = std::get<physics::CompoundRef>(cart.shape)->children();
+  REQUIRE(children.size() == 3);
+  CHECK(children[0].pose.position == Vec3{1, 0, 0});
+  CHECK(physics::surface_of(children[0], cart.surface) == physics::Surface{});
+  CHECK(children[1].material ==
+        physics::Material{0.6F, 0.9F, 0, physics::Combine::usual, physics::Combine::multiply});
+  CHECK(children[2].trigger);
+  CHECK(body_named(scene, "cart_2").def.motion == physics::Motion::kinematic);
+}
+
+TEST_CASE("geometry comes from a node or a mesh, and is shared") {
+  const Scene scene = physics_level(R"(
+    {"mesh": 0},
+    {"name": "by node", "physics": {"collider": {"geometry": {"node": 0}}}}},
+    {"name": "by mesh", "scale": [3, 1, 1], "physics": {"collider": {"geometry": {"mesh": 0}}}}},
+    {"name": "hull", "physics": {"motion": {}, "collider": {"geometry": {"mesh": 0, "convexHull": true}}}}},
+    {"name": "twin", "rotation": [0.1, 0.2, 0.3, 0.9], "physics": {"motion": {}, "collider": {"geometry": {"node": 0, "convexHull": true}}}}},
+    {"name": "soup", "physics": {"motion": {}, "collider": {"geometry": {"mesh": 0}}}}},
+    {"name": "cone", "physics": {"collider": {"geometry": {"shape": 2}}}}},
+    {"name": "egg", "scale": [1, 2, 1], "physics": {"collider": {"geometry": {"shape": 0}}}}})");
+  const auto shape = [&](const char* name) { return body_named(scene, name).def.shape; };
+  CHECK(std::get<physics::MeshInstance>(shape("by node")).mesh ==
+        std::get<physics::MeshInstance>(shape("by mesh")).mesh);
+  CHECK(physics::bounds(shape("by mesh")).max.x == 1.5F);
+  CHECK(std::get<physics::HullRef>(shape("hull")) == std::get<physics::HullRef>(shape("twin")));
+  CHECK(physics::mass_properties(shape("soup")).volume == Approx(1));
+  CHECK(physics::mass_properties(shape("cone")).volume == Approx(kPi * 0.25 * 0.25 * 0.5 / 3).epsilon(0.01));
+  CHECK(near(physics::bounds(shape("egg")).max, {0.5F, 1, 0.5F}));
+  for (const char* name : {"(\"soup\")", "(\"cone\")", "(\"egg\")"}) CHECK(warns_of(scene, name));
+  CHECK_FALSE(warns_of(scene, "(\"hull\")"));
+}
+
+TEST_CASE("the triggers that a node lists are one body") {
+  const Scene scene = physics_level(R"(
+    {"name": "goal", "children": [1, 2], "physics": {"trigger": {"nodes": [1, 2]}}}},
+    {"physics": {"trigger": {"geometry": {"shape": 0}}}}},
+    {"translation": [2, 0, 0], "physics": {"trigger": {"geometry": {"shape": 1}}}}})");
+  REQUIRE(scene.room.bodies.size() == 1);
+  CHECK(body_named(scene, "goal").def.surface.trigger);
+  CHECK(near(scene.totals.bounds, {splat(-0.5F), {2.5F, 0.5F, 0.5F}}));
+}
+
+TEST_CASE("filters meet when they share a system, and a player meets them all") {
+  std::string nodes;
+  for (const char* filter : {"0", "1", "2", "3"}) {
+    nodes += R"({"physics": {"collider": {"geometry": {"shape": 0}, "collisionFilter": )" +
+             std::string(filter) + "}}}},";
+  }
+  const Scene scene = physics_level(nodes, R"("collisionFilters": [
+    {"collisionSystems": ["blue", "green"], "collideWithSystems": ["blue", "green", "ghost"]},
+    {"collisionSystems": ["blue"], "collideWithSystems": ["blue"]},
+    {"collisionSystems": ["green"], "collideWithSystems": ["green", "ghost"]},
+    {"collisionSystems": ["ghost"], "notCollideWithSystems": ["blue"]}])");
+  const std::array<std::string, 4> meeting{"yyy.", "yy..", "y.yy", "..yy"};
+  for (int i = 0; i < 4; ++i) {
+    const physics::Filter filter = scene.room.bodies[i].def.surface.filter;
+    for (int j = 0; j < 4; ++j)
+      CHECK(meets(filter, scene.room.bodies[j].def.surface.filter) == (meeting[i][j] == 'y'));
+    CHECK(meets(filter, {}));
+  }
+}
+
+TEST_CASE("a body of a glTF file comes to rest on its plane") {
+  const Scene scene = physics_level(R"(
+    {"translation": [0, 1, 0], "physics": {"collider": {"geometry": {"shape": 3}}}}},
+    {"name": "crate", "translation": [0, 3, 0], "physics": {"motion": {}, "collider": {"geometry": {"shape": 1}}}}})");
+  CHECK(near(position_after(scene, "crate", 120), {0, 1.5F, 0}, 0.01F));
+}
+
+TEST_CASE("a spring drive holds a body at its target, less its weight") {
+  const Scene scene =
+      physics_level(R"(
+    {"name": "spring", "physics": {"joint": {"connectedNode": 1, "joint": 0}}}},
+    {"name": "bob", "physics": {"motion": {"mass": 2}, "collider": {"geometry": {"shape": 0}}}}})",
+                    R"("physicsJoints": [{"limits": [{"linearAxes": [0, 2], "min": 0, "max": 0}],
+    "drives": [{"type": "linear", "mode": "force", "axis": 1, "positionTarget": 3, "stiffness": 100, "damping": 20}]}])");
+  CHECK(scene.room.joints.at(0).name == "spring");
+  CHECK(near(position_after(scene, "bob", 240), {0, 3 - 2 * 9.81F / 100, 0}, 0.02F));
+}
+
+TEST_CASE("the convex parts of a cup leave it open") {
+  const std::string cup =
+      obj_box({0, 0, 0}, {4, 1, 2}) + obj_box({0, 1, 0}, {1, 4, 2}) + obj_box({3, 1, 0}, {4, 4, 2});
+  Warnings warnings;
+  std::vector<physics::Child> parts;
+  for (const physics::HullRef& hull : convex_parts(*read_obj(cup, "cup", warnings).meshes[0]))
+    parts.push_back({hull});
+  const physics::Shape shape = std::make_shared<const physics::Compound>(parts);
+  CHECK(physics::mass_properties(shape).volume == Approx(20).epsilon(0.05));
+  CHECK(physics::raycast(shape, {}, {}, {{2, 9, 1}, {0, -1, 0}}, UINT32_MAX)->distance ==
+        Approx(8).margin(0.1));
+}
+
+TEST_CASE("bad physics in a glTF file is refused with its place") {
+  const std::vector<std::array<std::string, 2>> faults{
+      {R"({"collider": {"geometry": {"shape": 4}}})", "there are 4 shapes"},
+      {R"({"collider": {"geometry": {}}})", "it needs a \"shape\""},
+      {R"({"collider": {"geometry": {"shape": 0}, "physicsMaterial": 0}})", "there are 0 materials"},
+      {R"({"motion": {"mass": -1}})", "nodes[0] (\"n\"): mass must be"},
+      {R"({"motion": {}, "joint": {"connectedNode": 1, "joint": 0}})", "there are 1 nodes"},
+  };
+  for (const auto& fault : faults) {
+    CHECK_HOLDS(error_of([&] { physics_level(R"({"name": "n", "physics": )" + fault[0] + "}}"); }), fault[1]);
+  }
+}
+
+}  // namespace arbiter::scene::test
