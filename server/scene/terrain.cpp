@@ -128,7 +128,7 @@ const room::BodyDescription* Terrain::wall_at(Vec3 position) const {
 
   // A closed mesh is hollow, and from within it shows only backs. That is no fault if it is the whole level.
   const std::optional<Hit> roof = cast(position, {0, 1, 0}, kInfinity);
-  if (!roof || !roof->from_behind) return nullptr;
+  if (!roof) return nullptr;
   Aabb enclosure;
   for (const Vec3 direction : kCompass) {
     const std::optional<Hit> hit = cast(position, direction, kInfinity);
