@@ -1,12 +1,6 @@
 #include "cli/json_lines.hpp"
 
-#include <rapidjson/stringbuffer.h>
-#include <rapidjson/writer.h>
-
-#include <array>
-#include <charconv>
-
-#include "cli/output.hpp"
+#include "cli/json_object.hpp"
 #include "encoding/values.hpp"
 #include "room/names.hpp"
 
@@ -14,83 +8,33 @@ namespace arbiter::cli {
 namespace {
 
 /// One line of output, which names bodies as the mirror knows them.
-class OutputLine {
+class OutputLine : public JsonObject {
  public:
-  OutputLine(const char* type, const room::Mirror& mirror) : mirror_(mirror), json_(text_) {
-    json_.StartObject();
+  OutputLine(const char* type, const room::Mirror& mirror) : mirror_(mirror) {
     field("type", type);
     field("tick", mirror.tick());
   }
 
-  struct NameOf {
-    room::BodyNumber id;
-  };
-
-  template <class Value>
-  void field(const char* key, const Value& content) {
-    json_.Key(key);
-    value(content);
+  std::string name_of(room::BodyNumber id) const {
+    const room::Mirror::Body* found = mirror_.find(id);
+    return found ? room::display_name(*found->info) : room::unnamed(id);
   }
 
-  /// `fill` adds the items with value().
-  void list(const char* key, FunctionRef<void()> fill) {
-    json_.Key(key);
-    json_.StartArray();
-    fill();
-    json_.EndArray();
-  }
-
-  void value(bool flag) { json_.Bool(flag); }
-  void value(uint32_t number) { json_.Uint(number); }
-  void value(const char* text) { json_.String(text); }
-  void value(const std::string& text) { json_.String(text.data(), static_cast<unsigned>(text.size())); }
-  void value(Vec3 v) { floats({v.x, v.y, v.z}); }
-  void value(Quat q) { floats({q.x, q.y, q.z, q.w}); }
-
-  /// The shortest digits that give the same 32-bit float.
-  void value(float number) {
-    if (!std::isfinite(number)) return static_cast<void>(json_.Null());
-    std::array<char, 24> digits;
-    const char* end = std::to_chars(digits.begin(), digits.end(), number).ptr;
-    json_.RawValue(digits.data(), end - digits.data(), rapidjson::kNumberType);
-  }
-
-  void value(NameOf body) {
-    const room::Mirror::Body* found = mirror_.find(body.id);
-    value(found ? room::display_name(*found->info) : room::unnamed(body.id));
-  }
-
-  void value(const room::Mirror::Body& body) {
-    json_.StartObject();
-    field("id", body.info->id);
-    field("name", room::display_name(*body.info));
-    field("position", body.state.pose.position);
-    field("rotation", body.state.pose.rotation);
-    field("velocity", body.state.velocity);
-    field("angular_velocity", body.state.angular_velocity);
-    field("asleep", body.state.asleep);
-    json_.EndObject();
-  }
-
-  void finish() {
-    json_.EndObject();
-    text_.Put('\n');
-    print({text_.GetString(), text_.GetSize()});
+  void add_state(const room::Mirror::Body& body) {
+    object([&] {
+      field("id", body.info->id);
+      field("name", room::display_name(*body.info));
+      vector("position", body.state.pose.position);
+      vector("rotation", body.state.pose.rotation);
+      vector("velocity", body.state.velocity);
+      vector("angular_velocity", body.state.angular_velocity);
+      field("asleep", body.state.asleep);
+    });
   }
 
  private:
-  void floats(std::initializer_list<float> numbers) {
-    json_.StartArray();
-    for (const float number : numbers) value(number);
-    json_.EndArray();
-  }
-
   const room::Mirror& mirror_;
-  rapidjson::StringBuffer text_;
-  rapidjson::Writer<rapidjson::StringBuffer> json_;
 };
-
-using NameOf = OutputLine::NameOf;
 
 std::string hex_digits(uint64_t number) {
   std::string text(16, '0');
@@ -126,38 +70,38 @@ void JsonLines::print_event(const room::Event& event) {
   if (event.type == joint_break) {
     line.field("joint", event.joint);
   } else if (event.type == out_of_world) {
-    line.field("body", NameOf{event.a});
+    line.field("body", line.name_of(event.a));
   } else {
-    line.field("a", NameOf{event.a});
-    line.field("b", NameOf{event.b});
+    line.field("a", line.name_of(event.a));
+    line.field("b", line.name_of(event.b));
   }
   if (event.type == collision_enter || event.type == collision_stay) {
-    line.field("point", event.touch.point);
-    line.field("normal", event.touch.normal);
+    line.vector("point", event.touch.point);
+    line.vector("normal", event.touch.normal);
     line.field("depth", event.touch.depth);
     line.field("speed", event.touch.speed);
     line.field("impulse", event.touch.impulse);
   }
-  line.finish();
+  line.print();
 }
 
 void JsonLines::print_answer(const room::Answer& answer) {
   using enum room::Answer::Kind;
   if (answer.kind == miss) {
-    OutputLine("miss", mirror_).finish();
+    OutputLine("miss", mirror_).print();
   } else if (answer.kind == hit && !answer.bodies.empty()) {
     OutputLine line("hit", mirror_);
-    line.field("body", NameOf{answer.bodies.front()});
+    line.field("body", line.name_of(answer.bodies.front()));
     line.field("distance", answer.distance);
-    line.field("point", answer.point);
-    line.field("normal", answer.normal);
-    line.finish();
+    line.vector("point", answer.point);
+    line.vector("normal", answer.normal);
+    line.print();
   } else if (answer.kind == overlap) {
     OutputLine line("overlap", mirror_);
     line.list("bodies", [&] {
-      for (const room::BodyNumber id : answer.bodies) line.value(NameOf{id});
+      for (const room::BodyNumber id : answer.bodies) line.value(line.name_of(id));
     });
-    line.finish();
+    line.print();
   }
 }
 
@@ -166,10 +110,10 @@ void JsonLines::print_state() {
   line.field("hash", hex_digits(mirror_.hash()));
   line.list("bodies", [&] {
     mirror_.for_each([&](const room::Mirror::Body& body) {
-      if (body.info->description.def.motion != physics::Motion::fixed) line.value(body);
+      if (body.info->description.def.motion != physics::Motion::fixed) line.add_state(body);
     });
   });
-  line.finish();
+  line.print();
   state_printed_ = true;
 }
 

@@ -57,6 +57,9 @@ int parse_and_run(CLI::App& app, std::span<const Subcommand> subcommands, int ar
     return kExitSuccess;
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
+    if (chosen.empty() && argc > 1 && argv[1][0] != '-') {
+      throw std::invalid_argument(std::string("'") + argv[1] + "' is not a subcommand\n" + app.help());
+    }
     const std::string command = app.get_name() + (chosen.empty() ? "" : " " + chosen[0]->get_name());
     throw std::invalid_argument(std::string(error.what()) + " (see '" + command + " --help')");
   }

@@ -1,2 +1,5 @@
 arbiter_test(room arbiter_room arbiter_scene arbiter_fitting)
 target_compile_definitions(test-room PRIVATE ARBITER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_test(NAME room-real-levels COMMAND test-room [levels])
+set_tests_properties(room-real-levels PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")

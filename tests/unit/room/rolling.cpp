@@ -26,7 +26,8 @@ TEST_CASE("a roller stops and sleeps when it is let go, on a slope too") {
 
 TEST_CASE("a player jumps from the ground, and never from air, a wall, a steep slope or a trigger") {
   const Control control = GENERATE(Control::roll, Control::walk);
-  const Body beside = GENERATE(as<Body>{}, ledge(0.6F, 30), ramp(65, {0.6F, 0, 0}), box("fog", {}, splat(50)).trigger());
+  const Body beside =
+      GENERATE(as<Body>{}, ledge(0.6F, 30), ramp(65, {0.6F, 0, 0}), box("fog", {}, splat(50)).trigger());
   CAPTURE(control, beside.name);
   Play play(playground(control, {slab(), beside}, {0, 0.95F, 0}));
   const float rest = play.at().y;

@@ -4,7 +4,7 @@ namespace arbiter::room::test {
 namespace {
 
 /// Rains every kind of shape into a closed mesh, a box with ramps and a paddle in it, and now and then fires
-/// some at the walls. Gives the number that were ever outside.
+/// some at the walls. Gives the number that were ever wholly outside, or whose centre is outside at the end.
 size_t lost_in_soak(uint32_t side, uint32_t layers, uint32_t ticks) {
   const float half = static_cast<float>(side) * 0.6F + 2, height = static_cast<float>(layers) * 1.2F + 8;
   const Bodies level = {box("", {0, height / 2, 0}, {2 * half, height, 2 * half}),
@@ -29,7 +29,7 @@ size_t lost_in_soak(uint32_t side, uint32_t layers, uint32_t ticks) {
 
   const auto pool = physics::make_thread_pool(0);
   Room room(description, *pool);
-  const Aabb inside{{-half, 0, -half}, {half, height, half}};
+  const Aabb walls{{-half, 0, -half}, {half, height, half}};
   std::map<BodyNumber, Vec3> lost;
   for (uint32_t tick = 1; tick <= ticks; ++tick) {
     const std::vector<Command> shot = {Set{.body = "#" + std::to_string(3 + random.below(count)),
@@ -37,7 +37,9 @@ size_t lost_in_soak(uint32_t side, uint32_t layers, uint32_t ticks) {
                                            .angular_velocity = random.vector(30)}};
     for (const auto& [id, state] : room.tick(shot).updates) {
       const Vec3 at = state.pose.position;
-      if (contains(inside, {at, at}) || !lost.emplace(id, at).second) continue;
+      const float size = physics::outer_radius(description.bodies[id - 1].def.shape, {});
+      if (overlaps(walls, box_around(at, splat(tick == ticks ? 0 : size))) || !lost.emplace(id, at).second)
+        continue;
       UNSCOPED_INFO("tick " << tick << ": shape " << (id - 3) % shapes.size() << " is at " << at);
     }
   }

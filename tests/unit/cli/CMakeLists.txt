@@ -1,0 +1,2 @@
+arbiter_test(cli arbiter_test_programs)
+add_dependencies(test-cli arbiter)
