@@ -14,29 +14,35 @@ CommandQueue::CommandQueue(const room::Room& room, std::span<const recording::Sc
   add_script_steps();
 }
 
+room::Problem CommandQueue::admit(const room::Command& command) {
+  if (!admission_) {
+    admission_.emplace(room_.admission());
+    for (const room::Command& earlier : commands_) admission_->assume(earlier);
+  }
+  room::Problem problem = admission_->refusal(command);
+  if (problem.empty()) admission_->assume(commands_.emplace_back(command));
+  return problem;
+}
+
 std::optional<room::Answer> CommandQueue::add(std::span<const room::Command> commands) {
-  if (commands.empty()) return {};
   const size_t before = commands_.size();
   if (before + commands.size() > kMaxCommands) {
     return room::Answer{.error = fmt::format("more than {} commands would wait for one tick", kMaxCommands)};
   }
-  commands_.insert(commands_.end(), commands.begin(), commands.end());
-  std::optional<room::Answer> refusal = room_.first_refusal(commands_);
-  if (refusal) {
+  for (uint32_t i = 0; i < commands.size(); ++i) {
+    room::Problem problem = admit(commands[i]);
+    if (problem.empty()) continue;
     commands_.resize(before);
-    refusal->command -= before;
+    if (i > 0) admission_.reset();
+    return room::Answer{.command = i, .error = std::move(problem)};
   }
-  return refusal;
-}
-
-void CommandQueue::add_leave(const std::string& player) {
-  commands_.emplace_back(room::Leave{player});
-  if (room_.first_refusal(commands_)) commands_.pop_back();
+  return {};
 }
 
 std::span<const room::Command> CommandQueue::turn_over() {
   taken_.swap(commands_);
   commands_.clear();
+  admission_.reset();
   add_script_steps();
   return taken_;
 }
@@ -44,11 +50,9 @@ std::span<const room::Command> CommandQueue::turn_over() {
 void CommandQueue::add_script_steps() {
   const uint32_t tick = room_.current_tick() + 1;
   for (; !script_.empty() && script_.front().tick <= tick; script_ = script_.subspan(1)) {
-    commands_.push_back(script_.front().command);
-  }
-  while (const auto refusal = commands_.empty() ? std::nullopt : room_.first_refusal(commands_)) {
-    log(Level::warning, fmt::format("skipped a step of the script at tick {}: {}", tick, refusal->error));
-    commands_.erase(commands_.begin() + refusal->command);
+    const room::Problem problem = admit(script_.front().command);
+    if (!problem.empty())
+      log(Level::warning, fmt::format("skipped a step of the script at tick {}: {}", tick, problem));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "recording/setup.hpp"
+#include "room/admission.hpp"
 #include "room/room.hpp"
 
 namespace arbiter::host {
@@ -18,7 +19,7 @@ class CommandQueue {
   /// Adds all of the commands; or none, and gives the first refusal, whose index is among those given.
   std::optional<room::Answer> add(std::span<const room::Command> commands);
   /// Adds a player's leaving, past any limit, unless it is to leave already.
-  void add_leave(const std::string& player);
+  void add_leave(const std::string& player) { admit(room::Leave{player}); }
   /// Only just before the tick, since the room refuses the input of a player who is leaving.
   void add_input(room::Input input) { commands_.emplace_back(std::move(input)); }
 
@@ -29,11 +30,14 @@ class CommandQueue {
   std::span<const room::Command> turn_over();
 
  private:
+  /// Adds the command, or says why the room would refuse it.
+  room::Problem admit(const room::Command& command);
   void add_script_steps();
 
   const room::Room& room_;
   std::span<const recording::ScriptStep> script_;  // What is still to come.
   std::vector<room::Command> commands_, taken_;
+  std::optional<room::Admission> admission_;  // Which has assumed `commands_`. Made when first needed.
 };
 
 }  // namespace arbiter::host

@@ -174,17 +174,19 @@ Time Stage::plan_next_run() {
                                         : now_ + kRetryInterval;
   } else if (pace_ == Pace::dozing) {
     wakes = Urgency::input;
-    next += doze_time() - clock_.period();
+    // On one beat for all rooms, so that a network thread wakes once for the lot.
+    const Time doze = doze_time();
+    next = (now_ / doze + 1) * doze;
   }
   return door_.mailbox->listen(wakes) ? now_ : next;
 }
 
 Time Stage::doze_time() const {
-  Time least = TickClock::kMaxDebt;
+  Time least = TickClock::kMaxDebt / 2;
   for (const Session& session : audience_.sessions()) {
     if (session.link) least = std::min(least, clock_.period() * session.subscription.interval_ticks);
   }
-  return std::max(least, kLeastDoze);
+  return std::max(least / kLeastDoze * kLeastDoze, kLeastDoze);
 }
 
 }  // namespace arbiter::host

@@ -42,7 +42,7 @@ void TickClock::begin_tick(Time now) {
 }
 
 float TickClock::fraction(Time now) const {
-  if (paused_) return 0;
+  if (paused_ || stepping()) return 0;
   const auto to_go = static_cast<float>((next_due() - now).count());
   return std::clamp(1 - to_go / static_cast<float>(period().count()), 0.0F, 1.0F);
 }

@@ -24,7 +24,7 @@ class TickClock {
   /// Counts the tick that was due. Call it first, since the tick may pause or step the clock.
   void begin_tick(Time now);
   /// Whether a tick that ends now has run into the time of the next.
-  bool is_late(Time now) const { return !paused_ && now > next_due(); }
+  bool is_late(Time now) const { return !stepping() && now > next_due(); }
   /// How far the clock has run towards the next tick, from 0 to 1.
   float fraction(Time now) const;
 

@@ -16,6 +16,7 @@ using WebSocket = websocket::stream<Socket, /*deflateSupported=*/false>;
 
 /// Browsers send the cookies of every other program on the same host name.
 constexpr uint32_t kMaxHeaderBytes = 32 * 1024;
+constexpr std::chrono::seconds kDownloadTime{60};
 
 /// The frames carry the same stream of bytes as raw TCP does.
 class WebSocketConnection final : public Connection {
@@ -54,9 +55,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
       : arrival_(std::move(arrival)), timer_(arrival_.socket.get_executor(), arrival_.deadline) {}
 
   void start(std::span<const uint8_t> first_bytes) {
-    timer_.async_wait([weak = weak_from_this()](ErrorCode cancelled) {
-      if (const auto self = weak.lock(); self && !cancelled) self->give_up();
-    });
+    give_up_when_time_is_out();
     const asio::const_buffer first(first_bytes.data(), first_bytes.size());
     buffer_.commit(asio::buffer_copy(buffer_.prepare(first.size()), first));
     parser_.header_limit(kMaxHeaderBytes);
@@ -91,6 +90,8 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     response_.set("X-Content-Type-Options", "nosniff");
     response_.content_length(page.body.size());
     if (parser_.get().method() != http::verb::head) response_.body() = std::move(page.body);
+    timer_.expires_after(kDownloadTime);
+    give_up_when_time_is_out();
     http::async_write(arrival_.socket, response_, [alive = shared_from_this()](ErrorCode, size_t) {});
   }
 
@@ -98,6 +99,12 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     stream_ = std::make_unique<WebSocket>(std::move(arrival_.socket));
     stream_->async_accept(parser_.get(), [self = shared_from_this()](ErrorCode error) {
       if (!error) std::make_shared<WebSocketConnection>(self->arrival_, std::move(self->stream_))->start({});
+    });
+  }
+
+  void give_up_when_time_is_out() {
+    timer_.async_wait([weak = weak_from_this()](ErrorCode cancelled) {
+      if (const auto self = weak.lock(); self && !cancelled) self->give_up();
     });
   }
 

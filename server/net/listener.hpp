@@ -22,7 +22,7 @@ struct Service {
   /// The answer to an HTTP GET. The path is as the client wrote it, less the query.
   std::function<std::optional<Page>(std::string_view path)> page;
 
-  host::Time handshake_timeout{};  // From connecting to the hello, or to the end of an HTTP exchange.
+  host::Time handshake_timeout{};  // From connecting to the hello, or to the end of an HTTP request.
   uint32_t max_sockets = 0;        // Any more are closed unread.
 };
 

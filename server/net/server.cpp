@@ -66,6 +66,14 @@ void allow_every_descriptor() {
 }  // namespace
 
 struct Server::State {
+  ~State() { shut_down(); }
+
+  void shut_down() {
+    if (host) host->stop();
+    threads.join();
+    if (listener) listener->stop();
+  }
+
   StopFlag stop_flag;
   std::optional<SignalWatch> signals;
   std::optional<Listener> listener;
@@ -89,10 +97,7 @@ Server::Server(ServerSettings settings, host::Source source) : state_(std::make_
        .max_sockets = limits.max_connections + kSpareSockets});
 }
 
-Server::~Server() {
-  stop();
-  wait();
-}
+Server::~Server() = default;
 
 std::string Server::address() const { return state_->listener->address(); }
 
@@ -103,9 +108,7 @@ void Server::stop() { state_->stop_flag.raise(); }
 host::Totals Server::wait() {
   state_->stop_flag.wait();
   state_->stop_flag.raise();  // For the next to wait.
-  state_->host->stop();
-  state_->threads.join();
-  state_->listener->stop();
+  state_->shut_down();
   return state_->host->totals();
 }
 

@@ -66,6 +66,8 @@ Frame Room::whole() const {
   return frame;
 }
 
+Admission Room::admission() const { return {state_->directory, state_->values}; }
+
 std::optional<Answer> Room::first_refusal(std::span<const Command> commands) const {
   Admission admission(state_->directory, state_->values);
   for (size_t i = 0; i < commands.size(); ++i) {

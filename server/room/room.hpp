@@ -10,6 +10,8 @@
 
 namespace arbiter::room {
 
+class Admission;
+
 /// A room between two ticks. Taking one only copies memory, so it can be written out on another thread.
 struct Checkpoint {
   std::vector<std::shared_ptr<const BodyInfo>> bodies;
@@ -38,6 +40,8 @@ class Room {
 
   /// The first of these commands that tick() would refuse, if any; so a batch can apply whole or not at all.
   std::optional<Answer> first_refusal(std::span<const Command> commands) const;
+  /// The same, a command at a time. It lasts until the next tick.
+  Admission admission() const;
 
   /// Answers a Raycast, a Shapecast or an Overlap between ticks, and refuses any other command.
   Answer ask(const Command& query) const;

@@ -71,6 +71,15 @@ TEST_CASE("batches that share a tick are each checked against those before, and 
   CHECK(rig.must(game, "[]") == "[]");
 }
 
+TEST_CASE("a refused batch leaves no mark on the next") {
+  Rig rig(kYard, {.paused = true});
+  Guest& game = rig.join(controller());
+  rig.must(game, R"({"remove": {"body": "ball"}})");
+  CHECK_FALSE(rig.ask(game, batch({kSpawnCrate, kSpawnCrate})).error.empty());
+  rig.must(game, kSpawnCrate);
+  CHECK(has(rig.ask(game, R"({"remove": {"body": "ball"}})").error, "no body 'ball'"));
+}
+
 TEST_CASE("a script step that no longer applies takes no batch with it") {
   Rig rig(R"({"bodies": [{"name": "ball", "shape": {"type": "sphere", "radius": 1}}],
               "script": [{"tick": 2, "impulse": {"body": "ball", "impulse": [1, 0, 0]}},

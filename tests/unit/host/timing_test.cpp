@@ -34,6 +34,14 @@ TEST_CASE("a clock makes up for a short stall, and lets a long one go") {
   CHECK(late == ticks - 1);
 }
 
+TEST_CASE("stepped ticks are never late, even if the pause ends among them") {
+  TickClock clock(60, true);
+  clock.step(3);
+  clock.begin_tick(1s);
+  clock.set_paused(false, 1s);
+  CHECK_FALSE(clock.is_late(2s));
+}
+
 TEST_CASE("an input applies at its stamp, and is held") {
   InputBuffer buffer(60);
   buffer.push(steering(1, 12), 10, false);
