@@ -1,2 +1,3 @@
 arbiter_test(recording arbiter_recording arbiter_replay arbiter_encoding arbiter_scene arbiter_test_programs)
-target_compile_definitions(test-recording PRIVATE ARBITER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+set_source_files_properties(sessions.cpp PROPERTIES
+  COMPILE_DEFINITIONS ARBITER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
