@@ -54,7 +54,7 @@ void add_level(const std::filesystem::path& file, const std::optional<std::strin
   totals.triangles += count_triangles(level.model);
   totals.bounds = merge(totals.bounds, box);
 
-  if (level.gltf && gltf::has_rigid_bodies(*level.gltf)) {
+  if (level.gltf && level.gltf->has_rigid_bodies()) {
     files.report("building the bodies of", file);
     const size_t first = bodies.size();
     gltf::add_rigid_bodies(*level.gltf, placement, assembly);

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "scene/format/scene_keys.hpp"
+#include "scene/limits.hpp"
 #include "scene/text.hpp"
 
 namespace arbiter::scene {
@@ -117,6 +118,9 @@ class KeyReader {
 
   template <class Item>
   static void read(Json json, std::vector<Item>& values) {
+    if (requires(Item item) { item.at; } && json.item_count() > kMaxListedObjects) {
+      json.fail(fmt::format("{} is past the limit of {}", json.item_count(), kMaxListedObjects));
+    }
     // Growing as it goes, so that a long array of nonsense fails before it costs anything.
     for (uint32_t i = 0; i < json.item_count(); ++i) read(json.item(i), values.emplace_back());
   }

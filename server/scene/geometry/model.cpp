@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "scene/limits.hpp"
@@ -10,15 +11,22 @@ namespace arbiter::scene {
 
 void add_triangles(Soup& soup, std::span<const Vec3> points,
                    std::span<const physics::TriangleIndices> triangles) {
+  // Many small primitives may share one long array, so only their stretch of it is mapped.
+  uint32_t first = UINT32_MAX, last = 0;
+  for (const auto [a, b, c] : triangles) {
+    first = std::min({first, a, b, c});
+    last = std::max({last, a, b, c});
+  }
   constexpr uint32_t kUnused = UINT32_MAX;
-  std::vector<uint32_t> new_index(points.size(), kUnused);
+  std::vector<uint32_t> new_indices(triangles.empty() ? 0 : last - first + 1, kUnused);
   for (physics::TriangleIndices triangle : triangles) {
     for (uint32_t& corner : triangle) {
-      if (new_index[corner] == kUnused) {
-        new_index[corner] = static_cast<uint32_t>(soup.points.size());
+      uint32_t& new_index = new_indices[corner - first];
+      if (new_index == kUnused) {
+        new_index = static_cast<uint32_t>(soup.points.size());
         soup.points.push_back(points[corner]);
       }
-      corner = new_index[corner];
+      corner = new_index;
     }
     soup.triangles.push_back(triangle);
   }

@@ -47,6 +47,7 @@ void Asset::warn_of_extensions() {
     warnings_.add(fmt::format(
         "{}: {} is not read; bodies come from KHR_physics_rigid_bodies, or else the visible meshes collide",
         file_.source(), printable(extension.string(), 80)));
+    break;
   }
   // One that hides the geometry itself leaves accessors with no data, and those are errors.
   for (const Json extension : file_.root()["extensionsRequired"].items()) {
@@ -62,10 +63,18 @@ void Asset::warn(uint32_t node, std::string_view text) {
   warnings_.add(fmt::format("{}: nodes[{}]{}: {}", file_.source(), node, named, text));
 }
 
+bool Asset::has_rigid_bodies() const {
+  return std::ranges::any_of(nodes_.all, [](const Node& node) {
+    const Json physics = physics_of(node);
+    return node.in_scene && (physics["motion"] || physics["collider"] || physics["trigger"]);
+  });
+}
+
 Model Asset::scene_model() {
+  const bool collides = !has_rigid_bodies();
   Model model;
   for (uint32_t i = 0; i < nodes_.all.size(); ++i) {
-    if (nodes_.all[i].in_scene) place(model, i, nodes_.all[i].world);
+    if (nodes_.all[i].in_scene) place(model, i, nodes_.all[i].world, collides);
   }
   model.meshes = meshes_.decoded();
   return model;
@@ -76,7 +85,7 @@ Model Asset::subtree_model(uint32_t node, const Affine& to) {
   for (std::vector<std::pair<uint32_t, Affine>> open{{node, to}}; !open.empty();) {
     const auto [at, where] = open.back();
     open.pop_back();
-    place(model, at, where);
+    place(model, at, where, true);
     for (const uint32_t child : nodes_.all[at].children)
       open.emplace_back(child, where * nodes_.all[child].local);
   }
@@ -84,7 +93,7 @@ Model Asset::subtree_model(uint32_t node, const Affine& to) {
   return model;
 }
 
-void Asset::place(Model& model, uint32_t node, const Affine& to) {
+void Asset::place(Model& model, uint32_t node, const Affine& to, bool collides) {
   const Json json = nodes_.all[node].json, mesh = json["mesh"];
   const Json instancing = json["extensions"]["EXT_mesh_gpu_instancing"]["attributes"];
   const std::vector<Affine> instances =
@@ -100,7 +109,8 @@ void Asset::place(Model& model, uint32_t node, const Affine& to) {
   if (placed_triangles_ > kMaxPlacedTriangles) {
     json.fail(fmt::format("past the limit of {} triangles, with instances counted", kMaxPlacedTriangles));
   }
-  if (is_deformed(json, file_.find("meshes", mesh))) warn(node, "its skin and morph weights are not applied");
+  if (collides && is_deformed(json, file_.find("meshes", mesh)))
+    warn(node, "its skin and morph weights are not applied");
   for (const Affine& instance : instances) {
     model.placements.push_back({mesh.whole(), to * instance, static_cast<bool>(instancing)});
   }

@@ -11,6 +11,8 @@ class Asset {
  public:
   Asset(std::string bytes, const std::filesystem::path& path, Warnings& warnings);
 
+  /// Whether its scene has motions, colliders or triggers. Then they alone collide, and not what is drawn.
+  bool has_rigid_bodies() const;
   /// The meshes that its scene draws.
   Model scene_model();
   /// The meshes at and below a node, with that node at `to`.
@@ -24,7 +26,7 @@ class Asset {
 
  private:
   void warn_of_extensions();
-  void place(Model& model, uint32_t node, const Affine& to);
+  void place(Model& model, uint32_t node, const Affine& to, bool collides);
   std::vector<Affine> read_instances(Json attributes);
 
   Warnings& warnings_;

@@ -11,13 +11,14 @@ Soup decode_draco(File& file, Json extension, Json positions) {
   draco::DecoderBuffer buffer;
   buffer.Init(bytes.data(), bytes.size());
   draco::Mesh mesh;
+  draco::Status status;
   try {
-    const draco::Status status = draco::Decoder().DecodeBufferToGeometry(&buffer, &mesh);
-    if (!status.ok())
-      extension.fail("the compressed data is damaged: " + printable(status.error_msg_string(), 200));
-  } catch (const std::bad_alloc&) {
-    extension.fail("the compressed data is damaged: it holds an absurd count");
+    status = draco::Decoder().DecodeBufferToGeometry(&buffer, &mesh);
+  } catch (const std::exception&) {
+    status = {draco::Status::DRACO_ERROR, "it holds an absurd count"};  // Draco tried to allocate it.
   }
+  if (!status.ok())
+    extension.fail("the compressed data is damaged: " + printable(status.error_msg_string(), 200));
 
   const Json id = extension.required("attributes").required("POSITION");
   const int slot = mesh.GetAttributeIdByUniqueId(id.whole());

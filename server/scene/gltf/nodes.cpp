@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "scene/limits.hpp"
+
 namespace arbiter::scene::gltf {
 namespace {
 
@@ -70,6 +72,8 @@ void mark_scene(const File& file, std::vector<Node>& nodes) {
 }  // namespace
 
 Nodes read_nodes(const File& file) {
+  if (file.root()["nodes"].item_count() > kMaxPlacements)
+    file.root()["nodes"].fail(fmt::format("past the limit of {}", kMaxPlacements));
   Nodes nodes;
   for (const Json json : file.root()["nodes"].items()) read_transform(nodes.all.emplace_back(Node{json}));
   link_children(nodes.all);

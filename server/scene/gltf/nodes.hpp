@@ -19,6 +19,8 @@ struct Node {
   bool in_scene = false;
 };
 
+inline Json physics_of(const Node& node) { return node.json["extensions"]["KHR_physics_rigid_bodies"]; }
+
 struct Nodes {
   std::vector<Node> all;
   std::vector<uint32_t> parents_first;

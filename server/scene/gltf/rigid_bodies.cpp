@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "scene/geometry/surface.hpp"
 #include "scene/gltf/colliders.hpp"
 #include "scene/gltf/joints.hpp"
@@ -11,8 +9,6 @@
 
 namespace arbiter::scene::gltf {
 namespace {
-
-Json physics_of(const Node& node) { return node.json["extensions"]["KHR_physics_rigid_bodies"]; }
 
 float infinite_if_zero(float value) { return value == 0 ? kInfinity : value; }
 
@@ -30,6 +26,14 @@ void set_shape(physics::BodyDef& def, std::vector<physics::Child> children) {
     child.trigger &= !def.surface.trigger;
   }
   def.shape = join_children(std::move(children));
+}
+
+/// Such a body is a link between joints, and drives that scale with its inertia need it to have some.
+void set_no_shape(physics::BodyDef& def) {
+  def.shape = physics::Sphere{0.01F};
+  def.surface.filter = {0, 0};
+  def.mass = def.mass.value_or(1);
+  def.inertia = def.inertia.value_or(splat(*def.mass / 6));  // That of a cube of side 1 m.
 }
 
 class RigidBodyReader {
@@ -139,9 +143,8 @@ class RigidBodyReader {
     body.def.pose = pose_of(node);
     read_motion(node, physics_of(nodes_[node])["motion"], body.def);
     if (slots_[node].children.empty()) {
-      asset_.warn(node, "it has a motion but no collider, so it moves as a ball that meets nothing");
-      body.def.shape = physics::Sphere{0.1F};
-      body.def.surface.filter = {0, 0};
+      asset_.warn(node, "it has a motion but no collider, so it moves as a speck that meets nothing");
+      set_no_shape(body.def);
     } else {
       located(json, [&] { set_shape(body.def, std::move(slots_[node].children)); });
     }
@@ -184,13 +187,6 @@ class RigidBodyReader {
 };
 
 }  // namespace
-
-bool has_rigid_bodies(const Asset& asset) {
-  return std::ranges::any_of(asset.nodes().all, [](const Node& node) {
-    const Json physics = physics_of(node);
-    return node.in_scene && (physics["motion"] || physics["collider"] || physics["trigger"]);
-  });
-}
 
 void add_rigid_bodies(Asset& asset, const LevelPlacement& level, Assembly& assembly) {
   RigidBodyReader(asset, level, assembly).read();
