@@ -47,8 +47,8 @@ class Checker {
     return range("friction", material.friction, 0, kMaxCoefficient)
         .range("static_friction", material.static_friction, 0, kMaxCoefficient)
         .range("restitution", material.restitution, 0, 1)
-        .require(material.friction_combine <= Combine::usual, "friction_combine is unknown")
-        .require(material.restitution_combine <= Combine::usual, "restitution_combine is unknown");
+        .require(material.friction_combine <= Combine::fallback_average, "friction_combine is unknown")
+        .require(material.restitution_combine <= Combine::fallback_average, "restitution_combine is unknown");
   }
 
   Problem problem() const { return problem_; }

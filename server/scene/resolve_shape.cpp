@@ -144,7 +144,7 @@ ResolvedShape Resolver::mesh(Json at, const MeshKeys& keys) {
     if (keys.indices) at["indices"].fail("a file has its own indices");
     MeshFiles& mesh_files = files(at);
     built = located(at["file"], [&] {
-      const MeshFile& file = mesh_files.open(*keys.file);
+      const MeshFile& file = mesh_files.open(portable_path(*keys.file));
       const BuiltSurface& unscaled = mesh_files.surface(file, {1, 1, 1});
       return std::holds_alternative<physics::MeshInstance>(*unscaled.shape)
                  ? unscaled
@@ -192,8 +192,9 @@ ResolvedShape Resolver::compound(Json at, const CompoundKeys& keys, const physic
 physics::Shape Resolver::fit_to_file(Json at, std::string_view kind, Vec3 scale,
                                      FunctionRef<physics::Shape(std::vector<Vec3>)> fit) {
   MeshFiles& mesh_files = files(at);
-  return located(at["file"],
-                 [&] { return mesh_files.fitted(mesh_files.open(at["file"].string()), kind, scale, fit); });
+  return located(at["file"], [&] {
+    return mesh_files.fitted(mesh_files.open(portable_path(at["file"].string())), kind, scale, fit);
+  });
 }
 
 MeshFiles& Resolver::files(Json at) const {

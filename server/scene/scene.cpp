@@ -39,7 +39,8 @@ void add_bodies(const SceneKeys& keys, Resolver& resolver, MeshFiles& files, Ass
     require_scale(level.at, level.scale);
     require(level.at, physics::check_position(level.pose.position));
     const LevelPlacement placement{level.pose, level.scale, resolve_surface(level.at, level.surface, {})};
-    located(level.at["file"], [&] { add_level(level.file, level.name, placement, files, assembly); });
+    located(level.at["file"],
+            [&] { add_level(portable_path(level.file), level.name, placement, files, assembly); });
     if (scene.room.bodies.size() + own.size() > physics::kMaxBodies) {
       level.at.fail(fmt::format("past the limit of {} bodies", physics::kMaxBodies));
     }
@@ -137,7 +138,7 @@ Scene parse(std::string_view text, const std::filesystem::path& file, const Prog
   if (keys.interest) scene.interest = resolve_interest(*keys.interest);
   add_bodies(keys, resolver, files, assembly);
   add_joints(keys.joints, resolver, scene.room);
-  add_script(keys.script, resolver, assembly);
+  add_script(keys.script, resolver, scene);
   return finish(assembly, keys.player.at["spawn_points"], progress);
 }
 

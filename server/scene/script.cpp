@@ -30,11 +30,10 @@ struct Created {
   }
 };
 
-void require_names(std::span<const StepKeys> steps, const Assembly& assembly) {
-  const Scene& scene = assembly.scene;
-  Created bodies{"body", assembly.body_names, scene.room.bodies.size()};
-  Created joints{"joint", assembly.joint_names, scene.room.joints.size()};
-  Created players{"player"};
+void require_names(std::span<const StepKeys> steps, const Scene& scene) {
+  Created bodies{"body"}, joints{"joint"}, players{"player"};
+  for (const room::BodyDescription& body : scene.room.bodies) bodies.add(body.name);
+  for (const room::JointDescription& joint : scene.room.joints) joints.add(joint.name);
   for (const Step& step : scene.script) {
     if (const auto* spawn = std::get_if<room::Spawn>(&step.command)) bodies.add(spawn->body.name);
     if (const auto* add = std::get_if<room::AddJoint>(&step.command)) joints.add(add->joint.name);
@@ -53,8 +52,9 @@ void require_names(std::span<const StepKeys> steps, const Assembly& assembly) {
 
 }  // namespace
 
-void add_script(std::span<const StepKeys> steps, Resolver& resolver, Assembly& assembly) {
-  std::vector<Step>& script = assembly.scene.script;
+void add_script(std::span<const StepKeys> steps, Resolver& resolver, Scene& scene) {
+  if (steps.empty()) return;
+  std::vector<Step>& script = scene.script;
   for (const StepKeys& step : steps) {
     if (step.tick == 0)
       step.at["tick"].fail("tick 0 is the scene as it is loaded; the first for a step is 1");
@@ -64,7 +64,7 @@ void add_script(std::span<const StepKeys> steps, Resolver& resolver, Assembly& a
       script.push_back({step.tick, std::move(command)});
     }
   }
-  require_names(steps, assembly);
+  require_names(steps, scene);
   std::ranges::stable_sort(script, {}, &Step::tick);
 }
 

@@ -5,6 +5,7 @@
 #include <rapidjson/memorystream.h>
 #include <rapidjson/stringbuffer.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 
@@ -41,6 +42,12 @@ std::string to_utf8(std::string text, const std::filesystem::path& file) {
   }
   if (bytes.Tell() != text.size()) throw Error(shown(file) + ": not a text file");
   return {out.GetString(), out.GetSize()};
+}
+
+std::filesystem::path portable_path(std::string_view text) {
+  std::string path(text);
+  std::ranges::replace(path, '\\', '/');
+  return path;
 }
 
 std::string printable(std::string_view text, size_t max_bytes) {

@@ -12,6 +12,9 @@ std::string read_file(const std::filesystem::path& file, uint64_t max_bytes);
 /// Text as an editor saved it, in UTF-8 with no byte-order mark. Throws Error for broken UTF-16.
 std::string to_utf8(std::string text, const std::filesystem::path& file);
 
+/// A path as a file gives it, which on Windows may have been written with backslashes.
+std::filesystem::path portable_path(std::string_view text);
+
 /// The first `max_bytes` of someone else's text, as one line of valid UTF-8 with no control characters.
 std::string printable(std::string_view text, size_t max_bytes);
 

@@ -5,8 +5,9 @@
 namespace arbiter::physics {
 
 /// How two materials' values make a pair's. Where the two sides differ, the first listed wins. `usual` is
-/// the geometric mean for friction and the larger for restitution.
-enum class Combine : uint8_t { average, minimum, maximum, multiply, usual };
+/// the geometric mean for friction and the larger for restitution. `fallback_average` yields to
+/// all the others: it is for glTF materials that name no rule.
+enum class Combine : uint8_t { average, minimum, maximum, multiply, usual, fallback_average };
 
 struct Material {
   float friction = 0.6F;         // While sliding.

@@ -13,6 +13,7 @@ constexpr float kLeastLikeness = 0.9F;
 float combine(Combine rule, float a, float b, float usual) {
   switch (rule) {
     case Combine::average:
+    case Combine::fallback_average:
       return 0.5F * (a + b);
     case Combine::minimum:
       return min(a, b);

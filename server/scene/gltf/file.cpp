@@ -4,7 +4,6 @@
 #include <meshoptimizer.h>
 #include <openssl/evp.h>
 
-#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cstring>
@@ -78,8 +77,7 @@ std::filesystem::path uri_to_path(std::string_view uri) {
     path += escape && code != 0 ? static_cast<char>(code) : uri[i];
     if (escape) i += 2;
   }
-  std::ranges::replace(path, '\\', '/');
-  return std::filesystem::path(path).lexically_normal();
+  return portable_path(path).lexically_normal();
 }
 
 /// The decoders assert on sizes that the extension forbids.

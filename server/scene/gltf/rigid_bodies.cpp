@@ -64,6 +64,7 @@ class RigidBodyReader {
     for (uint32_t i = 0; i < nodes_.size(); ++i) {
       if (const Json joint = physics_of(nodes_[i])["joint"]; joint && nodes_[i].in_scene) add_joint(i, joint);
     }
+    warn_of_bare_meshes();
   }
 
  private:
@@ -90,6 +91,25 @@ class RigidBodyReader {
           slots_[member.index(nodes_.size(), "nodes")].group = slot.group != kNoNode ? slot.group : i;
       }
     }
+  }
+
+  /// Giving one crate a body is enough to stop the ground around it from colliding, which surprises people.
+  void warn_of_bare_meshes() {
+    std::vector<bool> physics_below(nodes_.size());
+    std::vector<uint32_t> bare;
+    const std::vector<uint32_t>& order = asset_.nodes().parents_first;
+    for (auto i = order.rbegin(); i != order.rend(); ++i) {
+      const Node& node = nodes_[*i];
+      const bool covered = physics_below[*i] || physics_of(node);
+      if (covered && node.parent != kNoNode) physics_below[node.parent] = true;
+      if (!covered && node.in_scene && node.json["mesh"] && !node.json["skin"] &&
+          slots_[*i].holder == kNoNode)
+        bare.push_back(*i);
+    }
+    if (bare.empty()) return;
+    const std::string others =
+        bare.size() > 1 ? fmt::format("; the same goes for {} more", bare.size() - 1) : "";
+    asset_.warn(bare.back(), "it has a mesh but no collider, so nothing meets it" + others);
   }
 
   Affine world_of(uint32_t node) const { return to_affine(level_.pose, level_.scale) * nodes_[node].world; }

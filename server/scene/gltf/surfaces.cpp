@@ -46,8 +46,8 @@ std::vector<SystemRule> read_rules(Json filters) {
   return rules;
 }
 
-physics::Combine read_combine(Json json) {
-  if (!json) return physics::Combine::usual;
+physics::Combine read_combine(Json json, physics::Combine otherwise) {
+  if (!json) return otherwise;
   const auto& names = kNames<physics::Combine>;
   const auto* const found = std::ranges::find(names, json.string());
   if (found == names.end()) json.fail("expected average, minimum, maximum or multiply");
@@ -88,9 +88,11 @@ Surfaces::Surfaces(const File& file, const physics::Surface& defaults, uint32_t&
 physics::Material Surfaces::material(Json owner) const {
   if (!owner["physicsMaterial"]) return defaults_.material;
   const Json json = find_in(extension_["physicsMaterials"], "materials", owner["physicsMaterial"]);
+  // Authors give a floor no friction to let each body bring its own, which a geometric mean would undo.
   return {json["dynamicFriction"].number(0.6F), json["staticFriction"].number(0.6F),
-          json["restitution"].number(), read_combine(json["frictionCombine"]),
-          read_combine(json["restitutionCombine"])};
+          json["restitution"].number(),
+          read_combine(json["frictionCombine"], physics::Combine::fallback_average),
+          read_combine(json["restitutionCombine"], physics::Combine::usual)};
 }
 
 physics::Filter Surfaces::filter(Json owner) const {

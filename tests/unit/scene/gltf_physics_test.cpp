@@ -42,6 +42,7 @@ TEST_CASE("a motion is in its node's space, and 0 means infinite") {
   CHECK(def.mass == kInfinity);
   CHECK(def.inertia == Vec3{kInfinity, 5, kInfinity});
   CHECK(def.gravity_scale == -1);
+  CHECK(warns_of(scene, "nodes[2]: it has a mesh but no collider"));
 }
 
 TEST_CASE("colliders belong to the nearest motion, each with its own material") {
@@ -59,7 +60,7 @@ TEST_CASE("colliders belong to the nearest motion, each with its own material") 
   CHECK(children[0].pose.position == Vec3{1, 0, 0});
   CHECK(physics::surface_of(children[0], cart.surface) == physics::Surface{});
   CHECK(children[1].material ==
-        physics::Material{0.6F, 0.9F, 0, physics::Combine::usual, physics::Combine::multiply});
+        physics::Material{0.6F, 0.9F, 0, physics::Combine::fallback_average, physics::Combine::multiply});
   CHECK(children[2].trigger);
   CHECK(body_named(scene, "cart_2").def.motion == physics::Motion::kinematic);
 }
@@ -121,6 +122,32 @@ TEST_CASE("a body of a glTF file comes to rest on its plane") {
     {"translation": [0, 1, 0], "physics": {"collider": {"geometry": {"shape": 3}}}}},
     {"name": "crate", "translation": [0, 3, 0], "physics": {"motion": {}, "collider": {"geometry": {"shape": 1}}}}})");
   CHECK(near(position_after(scene, "crate", 120), {0, 1.5F, 0}, 0.01F));
+}
+
+TEST_CASE("friction is averaged between materials that name no rule, and yields to one that does") {
+  const auto slide = [](const std::string& rule) {
+    const Scene scene =
+        physics_level(R"(
+      {"physics": {"collider": {"geometry": {"shape": 3}, "physicsMaterial": 0}}}},
+      {"name": "crate", "translation": [0, 0.5, 0], "physics": {"motion": {"linearVelocity": [2, 0, 0]},
+        "collider": {"geometry": {"shape": 1}, "physicsMaterial": 1}}}})",
+                      R"("physicsMaterials": [{"staticFriction": 0, "dynamicFriction": 0}, {)" + rule + "}]");
+    return position_after(scene, "crate", 60).x;
+  };
+  CHECK(slide("") == Approx(2 * 2 / (2 * 0.3 * 9.81)).margin(0.03));
+  CHECK(slide(R"("frictionCombine": "multiply")") == Approx(2).margin(0.01));
+}
+
+TEST_CASE("a body without a collider has inertia enough for its drive to lift a load") {
+  const Scene scene = physics_level(R"(
+    {"physics": {"joint": {"connectedNode": 1, "joint": 0}}}},
+    {"name": "crank", "physics": {"motion": {"centerOfMass": [0.2, 0, 0]}}}})",
+                                    R"("physicsJoints": [{"limits": [{"linearAxes": [0, 1, 2], "max": 0}],
+    "drives": [{"type": "angular", "mode": "acceleration", "axis": 2, "velocityTarget": 2, "damping": 100}]}])");
+  CHECK(warns_of(scene, "(\"crank\"): it has a motion but no collider"));
+  room::Room room(scene.room);
+  for (int i = 0; i < 20; ++i) room.tick({});
+  CHECK(room.world().state(room.find("crank")).angular_velocity.z == Approx(2).margin(0.2));
 }
 
 TEST_CASE("a spring drive holds a body at its target, less its weight") {

@@ -146,7 +146,7 @@ TEST_CASE("shapes are fitted to a file, and a mesh is built once") {
   const Scene scene = folder.load("scene.json", R"({"bodies": [
     {"name": "sphere", "shape": {"type": "sphere", "file": "art/crate.obj"}},
     {"name": "aabb", "shape": {"type": "aabb", "file": "art/crate.obj"}},
-    {"name": "box", "shape": {"type": "box", "file": "art/crate.obj"}},
+    {"name": "box", "shape": {"type": "box", "file": "art\\crate.obj"}},
     {"name": "hull", "shape": {"type": "hull", "file": "art/crate.obj", "scale": [2, 1, 1]}},
     {"name": "one", "shape": {"type": "mesh", "file": "art/crate.obj"}, "motion": "static"},
     {"name": "two", "shape": {"type": "mesh", "file": "art/crate.obj", "scale": [-1, 1, 1]}, "motion": "kinematic"}]})");
