@@ -1,0 +1,36 @@
+# npm's packages, the generated code and the library stay in this folder, where Node's tools look for them.
+
+find_program(ARBITER_NODE node REQUIRED DOC "Node.js 18 or later, which builds the viewer")
+find_program(ARBITER_NPM npm REQUIRED)
+find_program(ARBITER_FLATC flatc REQUIRED)
+
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(packages ${here}/node_modules/.package-lock.json)
+add_custom_command(
+  OUTPUT ${packages}
+  COMMAND ${ARBITER_NPM} ci --ignore-scripts --include=dev --prefer-offline --no-audit --no-fund --loglevel=error
+  DEPENDS package-lock.json
+  WORKING_DIRECTORY ${here}
+  COMMENT "Installing the web client's packages"
+  VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS library/* viewer/* ${PROJECT_SOURCE_DIR}/schema/*.fbs)
+set(files index.html viewer.js viewer.css icon.svg)
+list(TRANSFORM files PREPEND ${CMAKE_CURRENT_BINARY_DIR}/)
+add_custom_command(
+  OUTPUT ${files}
+  COMMAND ${CMAKE_COMMAND} -E env FLATC=${ARBITER_FLATC} ${ARBITER_NODE} ${here}/build.js schema library
+          viewer=${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS ${packages} ${sources} build.js package.json tsconfig.json
+  COMMENT "Bundling the web client and the viewer"
+  VERBATIM)
+add_custom_target(arbiter_viewer DEPENDS ${files})
+set(ARBITER_VIEWER_FILES ${files} PARENT_SCOPE)
+
+# Lets the example games import the library by its name.
+set(modules ${PROJECT_SOURCE_DIR}/examples/node_modules)
+add_custom_target(arbiter_examples
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${modules}
+  COMMAND ${CMAKE_COMMAND} -E create_symlink ../../client/web ${modules}/arbiter-client
+  VERBATIM)
+add_dependencies(arbiter_examples arbiter_viewer)

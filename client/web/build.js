@@ -1,0 +1,51 @@
+// node build.js TASK...
+//   schema          generates TypeScript from the FlatBuffers schemas; the other tasks need it
+//   library         bundles the library into dist/
+//   viewer=FOLDER   bundles the viewer
+//   tests           bundles the tests into build/
+
+import { execFileSync } from "node:child_process";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+process.chdir(fileURLToPath(new URL(".", import.meta.url)));
+
+/** @type {import("esbuild").BuildOptions} */
+const common = { absWorkingDir: process.cwd(), bundle: true, format: "esm", target: "es2022", logLevel: "warning" };
+
+/** @type {Record<string, (folder: string) => unknown>} */
+const tasks = {
+  schema() {
+    rmSync("generated", { recursive: true, force: true });
+    const options = ["--ts", "--gen-all", "-o", "generated", "../../schema/protocol.fbs"];
+    execFileSync(process.env["FLATC"] ?? "flatc", options, { stdio: "inherit" });
+    // flatc's own index leaves out the tables that no other refers to, and those are the messages.
+    const files = ["arbiter/fb", "arbiter/wire"].flatMap((folder) =>
+      readdirSync(`generated/${folder}`).map((name) => `./${folder}/${name.replace(/ts$/, "js")}`),
+    );
+    writeFileSync("generated/index.ts", files.map((file) => `export * from "${file}";\n`).join(""));
+  },
+  async library() {
+    for (const platform of /** @type {const} */ (["node", "browser"])) {
+      const outfile = `dist/${platform}.js`;
+      await build({ ...common, entryPoints: ["library/index.ts"], platform, outfile, external: ["flatbuffers"] });
+    }
+  },
+  viewer(outdir) {
+    const entryPoints = ["viewer/viewer.ts", "viewer/viewer.css", "viewer/index.html", "viewer/icon.svg"];
+    return build({ ...common, entryPoints, outdir, minify: true, loader: { ".html": "copy", ".svg": "copy" } });
+  },
+  tests() {
+    const entryPoints = ["tests/*.test.ts", "tests/record.ts"];
+    const external = ["flatbuffers", "playwright-core"];
+    return build({ ...common, entryPoints, outdir: "build", platform: "node", external, sourcemap: "inline" });
+  },
+};
+
+for (const argument of process.argv.slice(2)) {
+  const [name = "", ...folder] = argument.split("=");
+  const task = tasks[name];
+  if (!task) throw new Error(`there is no task "${name}"`);
+  await task(folder.join("="));
+}

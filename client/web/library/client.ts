@@ -1,0 +1,140 @@
+import type { ClientEvents, ControllerEvents } from "./events.js";
+import { RELEASED } from "./inputs.js";
+import { now } from "./link.js";
+import type { ControllerOptions, Options, PlayerOptions, Settings } from "./options.js";
+import { Session } from "./session.js";
+import type { OpenStep, Result, Step } from "./steps.js";
+import type { Body, Input, Picture, Status, Vec3, World } from "./world.js";
+
+/** What every role can do. */
+export class Client<Events = ClientEvents, Steps extends object = OpenStep> {
+  /** @internal */
+  protected readonly session: Session;
+
+  /** @internal */
+  constructor(session: Session) {
+    this.session = session;
+  }
+
+  /** The newest state that the server has sent. To show it, use `draw`. */
+  get world(): World {
+    return this.session.replica.world;
+  }
+
+  get status(): Status {
+    return this.session.status;
+  }
+
+  /** False while the client is dialling again, and once it is closed. */
+  get connected(): boolean {
+    return this.session.joined;
+  }
+
+  get tickRate(): number {
+    return this.session.tickRate;
+  }
+
+  /** The tick that the server is at now, with a fraction. */
+  get serverTick(): number {
+    return this.session.clock.tick(now());
+  }
+
+  get bytesReceived(): number {
+    return this.session.link.bytesReceived;
+  }
+
+  /** Returns a function that stops listening. Listeners that are added straight after joining miss nothing. */
+  on<Type extends keyof Events>(type: Type, listener: (value: Events[Type]) => unknown): () => void {
+    return this.session.emitter.on(type, listener);
+  }
+
+  /** Call it once a frame. Others' bodies are interpolated, and a player's own is extrapolated to the present. */
+  draw(): Picture {
+    return this.session.draw();
+  }
+
+  /** Sends one step, or a batch that applies whole or not at all. `world` shows it when the result comes. */
+  send<const S extends Steps>(step: S): Promise<Result<S>>;
+  send<const S extends readonly Steps[]>(batch: S): Promise<{ [I in keyof S]: Result<S[I]> }>;
+  async send(steps: object): Promise<unknown> {
+    return Array.isArray(steps) ? this.session.request(steps as object[]) : (await this.session.request([steps]))[0];
+  }
+
+  /** Waits on the room's clock, so it stops while the room is paused and keeps pace with lockstep. */
+  wait(seconds: number): Promise<void> {
+    return this.session.until(this.world.tick + Math.round(seconds * this.tickRate));
+  }
+
+  /** Gives the round trip in milliseconds. By then the server has all that this client sent before. */
+  async ping(): Promise<number> {
+    return (await this.session.ping()) * 1000;
+  }
+
+  /** Leaves for good. */
+  close(): void {
+    this.session.leave();
+  }
+}
+
+export class Spectator<Events = ClientEvents, Steps extends object = OpenStep> extends Client<Events, Steps> {
+  /** Limits `world` to what is near a point, by default within the scene's interest radius. */
+  setView(center: Vec3 | undefined, radius = 0): void {
+    requireFinite("the view", [...(center ?? []), radius]);
+    this.session.setView(center, radius);
+  }
+}
+
+export class Player extends Client {
+  get name(): string {
+    return this.session.settings.name ?? "";
+  }
+
+  /** Its body in `world`. It has none in a recording, nor in a paused room until the next tick. */
+  get body(): Body | undefined {
+    return this.session.body;
+  }
+
+  /** Says all that the player holds: what is left out is released. It may be called every frame. */
+  setInput(input: Partial<Input>): void {
+    const { move = RELEASED.move, jump = false, look = RELEASED.look, buttons = 0 } = input;
+    requireFinite("an input", [...move, ...look, buttons]);
+    this.session.setInput({ move: [...move], jump, look: [...look], buttons });
+  }
+}
+
+export class Controller extends Spectator<ControllerEvents, Step> {
+  /** Each player's name, and what it holds. */
+  get players(): ReadonlyMap<string, Input> {
+    return this.session.roster.players;
+  }
+}
+
+/** The server would send away a client that gave it such a number. */
+function requireFinite(what: string, numbers: number[]): void {
+  if (!numbers.every((x) => Number.isFinite(Math.fround(x)))) throw new RangeError(`${what} is not finite`);
+}
+
+function join<C>(Role: new (session: Session) => C, address: string, settings: Settings): Promise<C> {
+  return new Promise((resolve, reject) => {
+    const session: Session = new Session(address, settings, (error) => {
+      if (error) reject(error);
+      else resolve(new Role(session));
+      setTimeout(() => session.emitter.release());
+    });
+  });
+}
+
+/** Joins as a spectator. An address is HOST:PORT, or a ws:// or wss:// URL. */
+export function watch(address: string, options: Options = {}): Promise<Spectator> {
+  return join(Spectator, address, { ...options, role: "spectator" });
+}
+
+/** Joins as a player. */
+export function play(address: string, options: PlayerOptions = {}): Promise<Player> {
+  return join(Player, address, { ...options, role: "player" });
+}
+
+/** Joins as a controller, which holds a game's rules. */
+export function control(address: string, options: ControllerOptions): Promise<Controller> {
+  return join(Controller, address, { encoding: "plain", geometry: false, ...options, role: "controller" });
+}

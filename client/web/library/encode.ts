@@ -1,0 +1,74 @@
+// The messages that a client sends, each with its size in front.
+
+import { Builder, type Offset } from "flatbuffers";
+import * as wire from "#wire";
+import type { StampedInput } from "./inputs.js";
+import type { Settings } from "./options.js";
+import type { Vec3 } from "./world.js";
+
+const PROTOCOL_VERSION = 1;
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+function message(type: wire.ClientMessage, write: (builder: Builder) => Offset): Bytes {
+  const builder = new Builder(128);
+  builder.finishSizePrefixed(wire.ToServer.createToServer(builder, type, write(builder)));
+  return builder.asUint8Array().slice();
+}
+
+export function hello(settings: Settings, resumeToken: string, lastSnapshot: number): Bytes {
+  return message(wire.ClientMessage.Hello, (builder) => {
+    const text = (value: string | undefined): Offset => (value ? builder.createString(value) : 0);
+    return wire.Hello.createHello(
+      builder,
+      PROTOCOL_VERSION,
+      wire.Role[settings.role],
+      text(settings.name),
+      text(settings.room),
+      text(settings.joinToken),
+      text(settings.secret),
+      text(resumeToken),
+      lastSnapshot,
+      wire.Encoding[settings.encoding ?? "packed"],
+      settings.snapshotRate ?? 0,
+      settings.byteBudget ?? 0,
+      settings.geometry ?? true,
+    );
+  });
+}
+
+export const leave = (): Bytes =>
+  message(wire.ClientMessage.Goodbye, (builder) => wire.Goodbye.createGoodbye(builder, wire.Reason.leaving, 0));
+
+export const ack = (snapshot: number): Bytes =>
+  message(wire.ClientMessage.Ack, (builder) => wire.Ack.createAck(builder, snapshot));
+
+export const ping = (id: number): Bytes =>
+  message(wire.ClientMessage.Ping, (builder) => wire.Ping.createPing(builder, BigInt(id)));
+
+export const request = (id: number, steps: string): Bytes =>
+  message(wire.ClientMessage.Request, (builder) => wire.Request.createRequest(builder, id, builder.createString(steps)));
+
+export function view(center: Vec3 | undefined, radius: number): Bytes {
+  return message(wire.ClientMessage.View, (builder) => {
+    wire.View.startView(builder);
+    if (center) wire.View.addCenter(builder, wire.Vec3.createVec3(builder, ...center));
+    wire.View.addRadius(builder, radius);
+    return wire.View.endView(builder);
+  });
+}
+
+export function input(held: StampedInput): Bytes {
+  return message(wire.ClientMessage.Input, (builder) => {
+    wire.Input.startInput(builder);
+    wire.Input.addSequence(builder, held.sequence);
+    wire.Input.addTick(builder, held.tick);
+    wire.Input.addSeenTick(builder, Math.floor(held.seenTick));
+    wire.Input.addSeenFraction(builder, held.seenTick % 1);
+    wire.Input.addMove(builder, wire.Vec3.createVec3(builder, ...held.move));
+    if (held.look.some((x) => x !== 0)) wire.Input.addLook(builder, wire.Vec3.createVec3(builder, ...held.look));
+    wire.Input.addButtons(builder, held.buttons);
+    wire.Input.addJump(builder, held.jump);
+    return wire.Input.endInput(builder);
+  });
+}

@@ -1,0 +1,7 @@
+export { control, play, watch } from "./client.js";
+export type { Client, Controller, Player, Spectator } from "./client.js";
+export { ArbiterError } from "./error.js";
+export type { ClientEvents, ControllerEvents } from "./events.js";
+export type { ControllerOptions, Options, PlayerOptions } from "./options.js";
+export type { BodyDescription, JointDescription, OpenStep, Result, ShapeDescription, Step } from "./steps.js";
+export type * from "./world.js";

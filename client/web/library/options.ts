@@ -1,0 +1,31 @@
+export interface Options {
+  /** The main room, if absent. Joining another opens it. */
+  room?: string | undefined;
+  /** For a server that admits only those who hold one. */
+  joinToken?: string | undefined;
+  /** `packed` by default. A controller's default is `plain`, which has exact poses and velocities. */
+  encoding?: "packed" | "plain";
+  /** Snapshots a second. By default the server chooses: 20, or every tick for a controller. */
+  snapshotRate?: number;
+  /** The most bytes a second. */
+  byteBudget?: number;
+  /** Whether to fetch hulls, meshes and compounds. True by default, but not for a controller. */
+  geometry?: boolean;
+  /** How long to keep dialling after the line is lost. 10 by default; it may be 0 or Infinity. */
+  reconnectSeconds?: number;
+}
+
+export interface PlayerOptions extends Options {
+  /** The server picks one, if absent. */
+  name?: string | undefined;
+}
+
+export interface ControllerOptions extends Options {
+  /** The server's controller secret. */
+  secret: string | undefined;
+}
+
+/** @internal */
+export interface Settings extends PlayerOptions, Partial<ControllerOptions> {
+  role: "spectator" | "player" | "controller";
+}

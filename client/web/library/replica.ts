@@ -1,0 +1,173 @@
+import * as wire from "#wire";
+import { BitReader } from "./bits.js";
+import { list, present, toShape, toState, toTouch } from "./decode.js";
+import { malformed } from "./error.js";
+import type { GeometryStore } from "./geometry.js";
+import { minus, scaled, STILL, turnBetween, UNPLACED, ZERO } from "./motion.js";
+import { type PackedEvent, type Precision, readBodies, readEvents, Track } from "./packed.js";
+import { type Delta, place, WorldTable } from "./table.js";
+import type { Body, BodyState, WorldEvent } from "./world.js";
+
+const MOTIONS = ["dynamic", "kinematic", "static"] as const;
+
+/** The newest world that the server has told of. */
+export class Replica {
+  readonly world: WorldTable;
+  private readonly tracks = new Map<number, Track>();
+  /** The packed bodies that were last given a velocity. */
+  private readonly moving = new Set<Body>();
+  private precision: Precision | undefined;
+
+  constructor(private readonly geometry: GeometryStore) {
+    this.world = new WorldTable(geometry.ready);
+  }
+
+  apply(snapshot: wire.Snapshot, tickRate: number): Delta {
+    const tick = snapshot.tick();
+    const reset = snapshot.reset();
+    const partial = snapshot.partial();
+    if (reset) this.reset(snapshot.precision());
+    else if (tick < this.world.tick) malformed("a snapshot goes back in time");
+    this.world.tick = tick;
+
+    const fresh = list(snapshot.addedLength(), (i) => snapshot.added(i)).map((info) => this.add(info));
+    const updates = this.readStates(snapshot, tickRate);
+    for (const [id, state] of updates) place(this.body(id), state);
+    if (!partial) this.stopAllBut(updates);
+    const own = snapshot.own();
+    if (own) place(this.body(own.id()), toState(own));
+
+    const events = this.readEvents(snapshot);
+    const removed = list(snapshot.removedLength(), (i) => snapshot.removed(i));
+    for (const id of removed) this.remove(this.body(id));
+    const values = list(snapshot.valuesLength(), (i) => snapshot.values(i)).map(
+      (entry) => [entry.key() ?? "", entry.value() ?? ""] as const,
+    );
+    this.world.setValues(values);
+    for (const piece of list(snapshot.geometryLength(), (i) => snapshot.geometry(i))) this.geometry.add(piece);
+    for (const id of list(snapshot.forgottenGeometryLength(), (i) => snapshot.forgottenGeometry(i))) {
+      this.geometry.forget(id);
+    }
+    return { tick, reset, partial, added: fresh.map((body) => ({ ...body })), updates, events, removed, values };
+  }
+
+  /** The whole world, as if it had just come in one snapshot. */
+  summary(): Delta {
+    const { tick, bodies, values } = this.world;
+    const added = [...bodies.values()].map((body) => ({ ...body }));
+    return { tick, reset: true, partial: false, added, updates: new Map(), events: [], removed: [], values: [...values] };
+  }
+
+  private reset(precision: wire.Precision | null): void {
+    this.world.clear();
+    this.tracks.clear();
+    this.moving.clear();
+    this.precision = precision
+      ? { stepsPerMetre: precision.stepsPerMetre(), rotationSteps: precision.rotationSteps() }
+      : undefined;
+  }
+
+  private body(id: number): Body {
+    return this.world.bodies.get(id) ?? malformed(`a snapshot names body ${id}, which is unknown`);
+  }
+
+  private steps(): Precision {
+    return this.precision ?? malformed("packed data has no precision");
+  }
+
+  private add(info: wire.BodyInfo): Body {
+    const id = info.id();
+    const name = info.name() ?? "";
+    const body: Body = {
+      id,
+      name: name === "" ? `#${id}` : name,
+      tag: info.tag() ?? "",
+      shape: toShape(info),
+      motion: MOTIONS[info.motion()],
+      trigger: info.trigger(),
+      player: info.player(),
+      ...UNPLACED,
+    };
+    if (this.world.bodies.has(id)) malformed(`a snapshot adds body ${id} again`);
+    this.world.add(body);
+    return body;
+  }
+
+  private remove(body: Body): void {
+    this.world.remove(body);
+    this.tracks.delete(body.id);
+    this.moving.delete(body);
+  }
+
+  private readStates(snapshot: wire.Snapshot, tickRate: number): Map<number, BodyState> {
+    const states = new Map<number, BodyState>();
+    for (const update of list(snapshot.bodiesLength(), (i) => snapshot.bodies(i))) {
+      states.set(update.id(), toState(update));
+    }
+    const packed = snapshot.packedBodiesArray();
+    if (packed) {
+      const input = new BitReader(packed);
+      readBodies(input, (id) => states.set(id, this.unpack(input, this.body(id), tickRate)));
+    }
+    return states;
+  }
+
+  private unpack(input: BitReader, body: Body, tickRate: number): BodyState {
+    let track = this.tracks.get(body.id);
+    if (!track) this.tracks.set(body.id, (track = new Track()));
+    track.read(input, this.world.tick, this.steps());
+    const { position, rotation } = track.pose(this.steps());
+    if (track.gap === 0 || track.asleep) {
+      return { position, rotation, velocity: ZERO, angularVelocity: ZERO, asleep: track.asleep };
+    }
+    this.moving.add(body);
+    const perSecond = tickRate / track.gap;
+    return {
+      position,
+      rotation,
+      velocity: scaled(minus(position, body.position), perSecond),
+      angularVelocity: scaled(turnBetween(body.rotation, rotation), perSecond),
+      asleep: false,
+    };
+  }
+
+  /** A packed body that is not in a whole snapshot has stopped. */
+  private stopAllBut(updates: Delta["updates"]): void {
+    for (const body of this.moving) {
+      if (updates.has(body.id) || this.tracks.get(body.id)?.tick === this.world.tick) continue;
+      place(body, STILL);
+      this.moving.delete(body);
+    }
+  }
+
+  private readEvents(snapshot: wire.Snapshot): WorldEvent[] {
+    const packed = snapshot.packedEventsArray();
+    const raw: PackedEvent[] = packed
+      ? readEvents(new BitReader(packed), this.world.tick, this.steps())
+      : list(snapshot.eventsLength(), (i) => snapshot.events(i)).map((event) => ({
+          tick: event.tick(),
+          type: event.type(),
+          ofView: event.ofView(),
+          a: event.a(),
+          b: event.b(),
+          touch: toTouch(present(event.touch())),
+        }));
+    let joints = 0;
+    return raw.flatMap(({ tick, type: code, ofView, a, b, touch }): WorldEvent | [] => {
+      const type = wire.EventType[code] as WorldEvent["type"] | undefined;
+      switch (type) {
+        case undefined:
+          return []; // From a newer server.
+        case "joint_break":
+          return { type, tick, joint: snapshot.brokenJoints(joints++) };
+        case "out_of_world":
+          return { type, tick, body: this.body(a) };
+        case "collision_enter":
+        case "collision_stay":
+          return { type, tick, ofView, a: this.body(a), b: this.body(b), ...present(touch ?? null) };
+        default:
+          return { type, tick, ofView, a: this.body(a), b: this.body(b) };
+      }
+    });
+  }
+}

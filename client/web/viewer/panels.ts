@@ -1,0 +1,59 @@
+import type { Client, Picture } from "arbiter-client";
+import { element, make, part, setPairs, setText } from "./dom.js";
+import { EventLog } from "./log.js";
+import { PAINT_PREFIX } from "./looks.js";
+import { Plots } from "./plots.js";
+import { Scrubber } from "./scrubber.js";
+
+const REFRESH_MS = 100;
+const MESSAGE_MS = 4000;
+const MAX_MESSAGES = 4;
+const ROOMY_PIXELS = 900;
+
+export function showMessage(text: string): void {
+  const messages = part("messages");
+  const message = messages.appendChild(make("p", text));
+  if (messages.childElementCount > MAX_MESSAGES) messages.firstElementChild?.remove();
+  setTimeout(() => message.remove(), MESSAGE_MS);
+}
+
+export function showError(error: unknown): void {
+  showMessage(error instanceof Error ? error.message : String(error));
+}
+
+/** A notice that stays until it is replaced. */
+export function showTrouble(text: string): void {
+  setText(part("trouble"), text);
+  part("trouble").hidden = text === "";
+}
+
+/** The text and plots round the picture. */
+export class Panels {
+  readonly log = new EventLog();
+  private readonly plots = new Plots();
+  private readonly scrubber = new Scrubber(showError);
+  private refreshed = -Infinity;
+
+  constructor() {
+    element("overview", HTMLDetailsElement).open = innerWidth >= ROOMY_PIXELS;
+  }
+
+  /** Returns whether the text was refreshed, which it is far less often than the picture. */
+  update(client: Client, { world, events }: Picture, timeMs: number): boolean {
+    this.log.add(events);
+    this.scrubber.update(client, world.tick);
+    if (timeMs - this.refreshed < REFRESH_MS) return false;
+    this.refreshed = timeMs;
+
+    let awake = 0;
+    for (const body of world.bodies.values()) awake += Number(body.motion !== "static" && !body.asleep);
+    setText(part("counts"), `Tick ${Math.floor(world.tick)} · ${world.bodies.size} bodies · ${awake} awake`);
+    const values = [...world.values].filter(([key]) => !key.startsWith(PAINT_PREFIX));
+    values.sort(([a], [b]) => a.localeCompare(b));
+    part("values").hidden = values.length === 0;
+    setPairs(part("values"), values);
+    this.log.show();
+    this.plots.update(client, timeMs);
+    return true;
+  }
+}

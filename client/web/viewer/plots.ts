@@ -1,0 +1,57 @@
+import type { Client } from "arbiter-client";
+import { make, part } from "./dom.js";
+
+const SAMPLES = 60;
+
+class Plot {
+  private samples: number[] = [];
+  private readonly canvas = Object.assign(make("canvas"), { width: 452, height: 48 });
+  private readonly output = make("output", "–");
+
+  constructor(
+    title: string,
+    private readonly unit: string,
+    private readonly colour: string,
+  ) {
+    part("plots").append(make("figure", make("figcaption", title, this.output), this.canvas));
+  }
+
+  add(value: number): void {
+    this.samples = [...this.samples.slice(1 - SAMPLES), value];
+    this.output.textContent = `${value.toFixed(value < 10 ? 2 : 0)} ${this.unit}`;
+    const { width, height } = this.canvas;
+    const pen = this.canvas.getContext("2d");
+    if (!pen) return;
+    const top = 1.15 * Math.max(...this.samples, 1e-6);
+    const step = width / (SAMPLES - 1);
+    const left = width - step * (this.samples.length - 1);
+    pen.clearRect(0, 0, width, height);
+    pen.beginPath();
+    this.samples.forEach((sample, i) => pen.lineTo(left + i * step, height * (1 - sample / top)));
+    Object.assign(pen, { strokeStyle: this.colour, fillStyle: `${this.colour}40`, lineWidth: 3 }).stroke();
+    pen.lineTo(width, height);
+    pen.lineTo(left, height);
+    pen.fill();
+  }
+}
+
+/** The last minute of tick time, bandwidth and latency. */
+export class Plots {
+  private readonly tickTime = new Plot("Tick time", "ms", "#ffb340");
+  private readonly bandwidth = new Plot("Bandwidth", "kB/s", "#5cb4ff");
+  private readonly latency = new Plot("Latency", "ms", "#4fdca8");
+  private last: { client: Client; bytes: number; timeMs: number } | undefined;
+
+  update(client: Client, timeMs: number): void {
+    const { last } = this;
+    if (last?.client === client && timeMs - last.timeMs < 1000) return;
+    this.last = { client, bytes: client.bytesReceived, timeMs };
+    if (last?.client !== client || !client.connected) return;
+    this.tickTime.add(client.status.meanTickMs);
+    this.bandwidth.add((client.bytesReceived - last.bytes) / (timeMs - last.timeMs));
+    client.ping().then(
+      (roundTripMs) => this.latency.add(roundTripMs),
+      () => undefined, // The lost line has its own notice.
+    );
+  }
+}

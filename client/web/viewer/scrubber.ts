@@ -1,0 +1,52 @@
+import type { Client, OpenStep } from "arbiter-client";
+import { element, part, setText } from "./dom.js";
+
+function clockTime(seconds: number): string {
+  const tenths = Math.round(seconds * 10);
+  return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
+}
+
+/** The timeline of a served recording. */
+export class Scrubber {
+  private readonly slider = element("scrub", HTMLInputElement);
+  private readonly speed = element("speed", HTMLSelectElement);
+  private client: Client | undefined;
+  private seeking = false;
+  private wantedTick: number | undefined;
+
+  constructor(private readonly failed: (error: unknown) => void) {
+    this.slider.oninput = () => void this.seek(this.slider.valueAsNumber);
+    this.speed.onchange = () => void this.send({ speed: Number(this.speed.value) });
+    part("pause").onclick = () => {
+      const { paused, recording } = this.client?.status ?? {};
+      const atEnd = paused && recording && this.client?.world.tick === recording.lastTick;
+      void this.send(...(atEnd ? [{ seek: recording.firstTick }] : []), { pause: !paused });
+    };
+  }
+
+  update(client: Client, tick: number): void {
+    this.client = client;
+    const { recording, paused, speed } = client.status;
+    part("timeline").hidden = !recording;
+    if (!recording) return;
+    this.slider.min = String(recording.firstTick);
+    this.slider.max = String(recording.lastTick);
+    if (!this.seeking && !this.slider.matches(":active")) this.slider.valueAsNumber = tick;
+    if (document.activeElement !== this.speed) this.speed.value = String(speed);
+    setText(part("pause"), paused ? "Play" : "Pause");
+    setText(part("time"), [tick, recording.lastTick].map((t) => clockTime(t / client.tickRate)).join(" / "));
+  }
+
+  /** One seek is on its way at a time, so a fast drag skips to where the pointer is now. */
+  private async seek(tick: number): Promise<void> {
+    this.wantedTick = tick;
+    if (this.seeking) return;
+    this.seeking = true;
+    for (let sent; sent !== this.wantedTick; ) await this.send({ pause: true }, { seek: (sent = this.wantedTick) });
+    this.seeking = false;
+  }
+
+  private async send(...steps: OpenStep[]): Promise<void> {
+    await this.client?.send(steps).catch(this.failed);
+  }
+}

@@ -1,0 +1,77 @@
+import { play, type Player, type Spectator, watch } from "arbiter-client";
+import { element, part, setText } from "./dom.js";
+import { showError, showMessage, showTrouble } from "./panels.js";
+
+/** The page's one connection, as a spectator or as a player. */
+export class Seat {
+  client: Spectator | Player | undefined;
+  player: Player | undefined;
+  private joining = false;
+  private readonly room: string;
+
+  /** `changed` is called when there is a new client, and so a new world. */
+  constructor(
+    query: URLSearchParams,
+    private readonly changed: () => void,
+  ) {
+    this.room = query.get("room") ?? "";
+    setText(part("room"), this.room);
+    const name = element("name", HTMLInputElement);
+    name.value = query.get("play") ?? "";
+    part("join").onsubmit = (event) => {
+      event.preventDefault();
+      void this.take(name.value.trim());
+    };
+    part("watch").onclick = () => void this.take();
+    // Without a goodbye, the body and its name would wait out the grace period.
+    addEventListener("pagehide", () => this.client?.close());
+    addEventListener("pageshow", ({ persisted }) => {
+      if (persisted) void this.take();
+    });
+    void this.take(query.get("play") ?? undefined);
+  }
+
+  /** Plays under this name, or watches. The old client goes only when the new one is in. */
+  private async take(name?: string): Promise<void> {
+    if (this.joining) return;
+    this.joining = true;
+    // The page's own folder, so that a proxy can serve it under a path.
+    const address = new URL(".", location.href).href.replace(/^http/, "ws");
+    const options = { room: this.room, reconnectSeconds: Infinity };
+    try {
+      const player = name === undefined ? undefined : await play(address, { ...options, name });
+      this.adopt(player ?? (await watch(address, options)), player);
+    } catch (error) {
+      if (this.client?.connected) showError(error);
+      else this.offerToJoin(error instanceof Error ? error.message : String(error));
+    }
+    this.joining = false;
+  }
+
+  private adopt(client: Spectator | Player, player: Player | undefined): void {
+    this.client?.close();
+    this.client = client;
+    this.player = player;
+    const showControls = (): void => {
+      const live = !client.status.recording;
+      part("join").hidden = !live || player !== undefined;
+      part("playing").hidden = !live || player === undefined;
+    };
+    showControls();
+    showTrouble("");
+    client.on("status", showControls);
+    client.on("message", ({ text }) => showMessage(text));
+    client.on("disconnect", () => showTrouble("The connection is lost. Trying again…"));
+    client.on("reconnect", () => showTrouble(""));
+    client.on("close", ({ reason, message }) => {
+      if (reason !== "leaving") this.offerToJoin(message);
+    });
+    this.changed();
+  }
+
+  private offerToJoin(cause: string): void {
+    showTrouble(`Not connected: ${cause}`);
+    part("join").hidden = false;
+    part("playing").hidden = true;
+  }
+}

@@ -1,0 +1,98 @@
+import {
+  BackSide, Color, DirectionalLight, Fog, HemisphereLight, Mesh, NeutralToneMapping, type PerspectiveCamera,
+  Quaternion, Scene, ShaderMaterial, SphereGeometry, Vector3, WebGLRenderer,
+} from "three";
+
+const HORIZON = new Color("#dbe7f2");
+const TO_SUN = new Vector3(-0.52, 0.74, 0.43).normalize();
+
+function makeSky(): Mesh {
+  const material = new ShaderMaterial({
+    side: BackSide,
+    depthWrite: false,
+    uniforms: {
+      horizon: { value: HORIZON },
+      zenith: { value: new Color("#4a90e2") },
+      nadir: { value: new Color("#8db4dc") },
+      toSun: { value: TO_SUN },
+    },
+    vertexShader: /* glsl */ `
+      varying vec3 ray;
+      void main() {
+        ray = position;
+        gl_Position = (projectionMatrix * vec4(mat3(viewMatrix) * position, 1.0)).xyww;
+      }`,
+    fragmentShader: /* glsl */ `
+      uniform vec3 horizon, zenith, nadir, toSun;
+      varying vec3 ray;
+      void main() {
+        vec3 way = normalize(ray);
+        vec3 colour = mix(horizon, way.y > 0.0 ? zenith : nadir, 1.0 - exp(-3.5 * abs(way.y)));
+        // Soft clouds, on a layer above and on another below.
+        vec2 p = way.xz / (abs(way.y) + 0.12);
+        p += 0.45 * sin(1.9 * p.yx + vec2(1.0, 4.0)) + 0.16 * sin(5.3 * p.yx);
+        float cloud = smoothstep(0.2, 1.3, sin(1.3 * p.x) * sin(1.7 * p.y) + 0.3 * sin(3.1 * p.x + p.y));
+        colour = mix(colour, vec3(1.0), 0.55 * cloud * smoothstep(0.02, 0.25, abs(way.y)));
+        colour += vec3(1.0, 0.85, 0.6) * pow(max(dot(way, toSun), 0.0), 90.0);
+        gl_FragColor = vec4(colour, 1.0);
+        #include <colorspace_fragment>
+      }`,
+  });
+  // Drawn after what is solid, so that only the pixels left over pay for it.
+  return Object.assign(new Mesh(new SphereGeometry(1, 16, 8), material), { frustumCulled: false, renderOrder: 1 });
+}
+
+/** The renderer, the sky and the light. */
+export class Stage {
+  readonly scene = new Scene();
+  private readonly renderer: WebGLRenderer;
+  private readonly sun = new DirectionalLight("#fff1dc", 2.3);
+  private readonly fog = new Fog(HORIZON);
+  private readonly sunAxes = new Quaternion();
+
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    private readonly lowQuality: boolean,
+  ) {
+    this.renderer = new WebGLRenderer({ canvas, antialias: !lowQuality });
+    this.renderer.toneMapping = NeutralToneMapping;
+    this.renderer.shadowMap.enabled = true;
+    this.sun.castShadow = true;
+    this.sun.shadow.mapSize.setScalar(lowQuality ? 512 : 4096);
+    this.sun.shadow.radius = 2;
+    this.sunAxes.setFromRotationMatrix(this.sun.matrix.clone().lookAt(TO_SUN, new Vector3(), this.sun.up));
+    this.scene.fog = this.fog;
+    this.scene.add(makeSky(), new HemisphereLight("#c9defc", "#a79c8c", 1.55), this.sun, this.sun.target);
+  }
+
+  /** The fog, the shadows and the clipping planes all scale with the distance to what is looked at. */
+  render(camera: PerspectiveCamera, focus: Vector3): void {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    const ratio = this.lowQuality ? 1 : Math.min(devicePixelRatio, 2);
+    if (this.canvas.width !== Math.floor(width * ratio) || this.canvas.height !== Math.floor(height * ratio)) {
+      this.renderer.setDrawingBufferSize(width, height, ratio);
+    }
+    const distance = camera.position.distanceTo(focus);
+    this.fog.near = 20 + distance;
+    this.fog.far = 160 + 6 * distance;
+    camera.aspect = width / height;
+    camera.near = distance / 40;
+    camera.far = 2 * this.fog.far;
+    camera.updateProjectionMatrix();
+    this.aimShadows(focus, distance);
+    this.renderer.render(this.scene, camera);
+  }
+
+  private aimShadows(focus: Vector3, distance: number): void {
+    const { shadow, target, position } = this.sun;
+    // The map grows in steps and moves by whole texels, or the shadows' edges would crawl.
+    const reach = 1.5 ** Math.ceil(Math.log(Math.min(6 * distance, 30 + distance)) / Math.log(1.5));
+    const texel = (2 * reach) / shadow.mapSize.x;
+    target.position.copy(focus).applyQuaternion(this.sunAxes.clone().invert());
+    target.position.divideScalar(texel).round().multiplyScalar(texel).applyQuaternion(this.sunAxes);
+    position.copy(target.position).addScaledVector(TO_SUN, 2 * reach);
+    Object.assign(shadow.camera, { left: -reach, right: reach, bottom: -reach, top: reach, near: 0, far: 4 * reach });
+    shadow.camera.updateProjectionMatrix();
+    shadow.normalBias = 2.5 * texel;
+  }
+}

@@ -1,0 +1,126 @@
+import type { Body, Vec3, World } from "arbiter-client";
+import { Vector3 } from "three";
+import { Bodies } from "./bodies.js";
+import { CameraRig } from "./camera.js";
+import { checkbox, element, part } from "./dom.js";
+import { Inspector } from "./inspector.js";
+import { Keyboard } from "./keyboard.js";
+import { Labels } from "./labels.js";
+import { cutaway } from "./materials.js";
+import { Overlay } from "./overlays.js";
+import { Panels, showError, showTrouble } from "./panels.js";
+import { Seat } from "./seat.js";
+import { Stage } from "./stage.js";
+
+const KEY_TURN_RAD_PER_S = 2.2;
+const FAR_AIM_M = 200;
+
+class Viewer {
+  private readonly stage: Stage;
+  private readonly rig: CameraRig;
+  private readonly seat: Seat;
+  private readonly bodies = new Bodies();
+  private readonly labels = new Labels();
+  private readonly inspector = new Inspector();
+  private readonly panels = new Panels();
+  private readonly overlays = [new Overlay("contacts", showError), new Overlay("octree", showError)];
+  private readonly keyboard = new Keyboard(() => this.steer());
+  private followedId = 0;
+  private framed = false;
+  /** Where the player pointed as a button went down. */
+  private aim: Vec3 | undefined;
+  private lastFrameMs = 0;
+
+  constructor(query: URLSearchParams) {
+    const canvas = element("view", HTMLCanvasElement);
+    this.stage = new Stage(canvas, query.get("quality") === "low");
+    const { solids, triggers } = this.bodies;
+    this.stage.scene.add(solids, triggers, this.inspector.outline, ...this.overlays.map(({ lines }) => lines));
+    this.rig = new CameraRig(canvas, {
+      click: () => (this.inspector.pickedId = this.bodies.cast(this.rig.pointerRay())[0]?.body.id ?? 0),
+      pan: () => (this.followedId = 0),
+    });
+    part("follow").onclick = () => {
+      this.followedId = this.followedId === this.inspector.pickedId ? 0 : this.inspector.pickedId;
+    };
+    this.seat = new Seat(query, () => {
+      this.bodies.clear();
+      this.labels.clear();
+      this.followedId = 0;
+      this.framed = false;
+    });
+  }
+
+  frame(timeMs: number): void {
+    const seconds = (timeMs - this.lastFrameMs) / 1000;
+    this.lastFrameMs = timeMs;
+    const { client } = this.seat;
+    if (!client) return;
+
+    const picture = client.draw();
+    const { world } = picture;
+    this.bodies.update(picture, checkbox("show-sleep").checked);
+    this.bodies.triggers.visible = checkbox("show-triggers").checked;
+    this.moveCamera(world, seconds);
+    this.steer();
+    for (const overlay of this.overlays) overlay.update(client);
+    this.inspector.drawOutline(world, this.bodies);
+    this.stage.render(this.rig.camera, this.rig.focus);
+    this.labels.update(picture, this.bodies, this.rig.camera);
+    if (this.panels.update(client, picture, timeMs)) {
+      const { pickedId } = this.inspector;
+      this.inspector.showFacts(world.bodies.get(pickedId), pickedId === this.followedId);
+    }
+  }
+
+  private moveCamera(world: World, seconds: number): void {
+    const { rig, keyboard } = this;
+    const own = world.bodies.get(this.seat.player?.body?.id ?? 0);
+    if (!this.framed) {
+      if (own) rig.zoomTo(8 + 10 * this.bodies.radiusOf(own));
+      else if (!this.seat.player) rig.frame(this.bodies.bounds());
+      this.framed = this.bodies.complete && world.bodies.size > 0 && (own !== undefined || !this.seat.player);
+    }
+    const followed = world.bodies.get(this.followedId) ?? own;
+    if (followed) rig.goal.set(...followed.position);
+    else rig.goal.addScaledVector(this.heading(), rig.distance * seconds);
+    cutaway.value.set(...rig.goal.toArray(), followed ? this.bodies.radiusOf(followed) : 0);
+    rig.turn(keyboard.axis("turnLeft", "turnRight") * KEY_TURN_RAD_PER_S * seconds);
+    rig.update(seconds);
+  }
+
+  private heading(): Vector3 {
+    return this.rig.level(this.keyboard.axis("right", "left"), this.keyboard.axis("forward", "back")).normalize();
+  }
+
+  private steer(): void {
+    const { keyboard, seat } = this;
+    const body = seat.player?.body;
+    if (!seat.player || !body) return;
+    const buttons = keyboard.holds("first") + 2 * keyboard.holds("second");
+    this.aim = buttons === 0 ? undefined : (this.aim ?? this.aimFrom(body));
+    // Rounded, or the camera's easing would send a new input on every tick for seconds.
+    const rounded = (v: Vector3): Vec3 => v.multiplyScalar(256).round().divideScalar(256).toArray();
+    const look = this.aim ?? rounded(this.rig.level(0, 1));
+    seat.player.setInput({ move: rounded(this.heading()), jump: keyboard.holds("jump") > 0, look, buttons });
+  }
+
+  /** From the body towards what is under the pointer. */
+  private aimFrom(own: Body): Vec3 {
+    const raycaster = this.rig.pointerRay();
+    const hit = this.bodies.cast(raycaster).find(({ body, ghost }) => !ghost && body.id !== own.id);
+    const target = raycaster.ray.at(hit?.distance ?? FAR_AIM_M, new Vector3());
+    return target.sub(new Vector3(...own.position)).normalize().toArray();
+  }
+}
+
+try {
+  const viewer = new Viewer(new URLSearchParams(location.search));
+  // Browsers give a hidden tab no frames. Its client goes on reading and acknowledging, and that is all.
+  requestAnimationFrame(function loop(timeMs) {
+    viewer.frame(timeMs);
+    requestAnimationFrame(loop);
+  });
+} catch (error) {
+  showTrouble(`The viewer cannot start, and needs WebGL 2. ${String(error)}`);
+}
