@@ -1,0 +1,115 @@
+#include "tests/unit/world/fixtures.hpp"
+
+namespace arbiter::physics::testing {
+
+TEST_CASE("a light box stays under a heavy one") {
+  const auto [ratio, most_sinking] = GENERATE(table<float, float>({{100, 0.023F}, {1000, 0.3F}}));
+  World world({.sleep = false});
+  world.add_body(slab());
+  const BodyId light = world.add_body(crate({0, 0.5F, 0}));
+  BodyDef load = crate({0, 1.5F, 0});
+  load.density *= ratio;
+  const BodyId heavy = world.add_body(load);
+  run(world, 300);
+  CHECK(length(position(world, heavy) - Vec3{0, 1.5F, 0}) < most_sinking);
+  CHECK(std::hypot(position(world, light).x, position(world, light).z) < 0.02F);
+}
+
+TEST_CASE("contacts are equally stiff at any tick rate") {
+  const float tick_rate = GENERATE(10.0F, 30.0F, 128.0F);
+  World world({.tick_rate = tick_rate});
+  world.add_body(slab());
+  BodyId top;
+  for (int i = 0; i < 5; ++i) top = world.add_body(crate({0, 0.5F + static_cast<float>(i), 0}));
+  run(world, static_cast<int>(2 * tick_rate));
+  CHECK(length(position(world, top) - Vec3{0, 4.5F, 0}) < 0.01F);
+  CHECK(world.state(top).asleep);
+}
+
+TEST_CASE("a body bears more contacts than there are colours") {
+  World world({});
+  world.add_body(slab());
+  const BodyId tray = world.add_body(crate({0, 0.25F, 0}, {8, 0.25F, 8}));
+  std::vector<BodyId> crates;
+  for (int x = -4; x <= 4; ++x) {
+    for (int z = -4; z <= 4; ++z) crates.push_back(world.add_body(crate({1.5F * static_cast<float>(x), 1.2F, 1.5F * static_cast<float>(z)})));
+  }
+  run(world, 120);
+  CHECK(world.state(tray).asleep);
+  for (const BodyId body : crates) CHECK(position(world, body).y == Approx(1).margin(0.003));
+}
+
+TEST_CASE("a tumbling body keeps its energy and its angular momentum") {
+  World world({.gravity = {}, .sleep = false});
+  BodyDef def = crate({}, {0.1F, 0.3F, 0.6F});
+  def.angular_velocity = {0.5F, 4, 0.5F};
+  const BodyId body = world.add_body(def);
+  const auto momentum = [&] {
+    const BodyState state = world.state(body);
+    const Vec3 moments{0.45F, 0.37F, 0.1F};
+    return rotate(state.pose.rotation, moments * unrotate(state.pose.rotation, state.angular_velocity));
+  };
+  const Vec3 before = momentum();
+  const float energy = dot(before, def.angular_velocity);
+  float least_up = 1;
+  for (int step = 0; step < 600; ++step) {
+    world.step();
+    least_up = min(least_up, rotate(world.state(body).pose.rotation, {0, 1, 0}).y);
+  }
+  CHECK(least_up < -0.8F);  // Spin about the middle axis flips over.
+  CHECK(length(momentum() - before) < 0.05F * length(before));
+  CHECK(dot(momentum(), world.state(body).angular_velocity) == Approx(energy).epsilon(0.001));
+}
+
+TEST_CASE("static friction holds a crate that sliding friction would let go") {
+  const float push = GENERATE(0.0F, 1.0F);
+  World world({.gravity = {0.5F * kGravity, -kGravity, 0}, .sleep = false});
+  BodyDef ground = slab(), def = crate({0, 0.1F, 0}, {0.5F, 0.1F, 0.5F});
+  ground.surface.material = def.surface.material = {.friction = 0.3F, .static_friction = 0.7F};
+  def.velocity.x = push;
+  world.add_body(ground);
+  const BodyId body = world.add_body(def);
+  run(world, 60);
+  CHECK(world.state(body).velocity.x == Approx(push * (1 + 0.2F * kGravity)).margin(0.02));
+}
+
+TEST_CASE("a crate that falls flat bounces straight up") {
+  World world({});
+  world.add_body(slab());
+  BodyDef def = crate({0, 2.5F, 0});
+  def.surface.material.restitution = 0.5F;
+  const BodyId body = world.add_body(def);
+  run(world, 42);
+  float apex = 0;
+  for (int step = 0; step < 25; ++step) {
+    world.step();
+    apex = max(apex, position(world, body).y);
+  }
+  CHECK(apex == Approx(1).margin(0.02));
+  CHECK(length(world.state(body).angular_velocity) < 0.05F);
+}
+
+TEST_CASE("a ball that is struck hard does not leave through the wall behind it") {
+  World world({.gravity = {}});
+  world.add_body(slab({0.6F, 0, 0}, {0.01F, 5, 5}));
+  const BodyId target = world.add_body(ball({}, 0.1F));
+  BodyDef hammer = ball({-1, 0, 0}, 0.1F);
+  hammer.velocity = {300, 0, 0};
+  const BodyId striker = world.add_body(hammer);
+  run(world, 30);
+  CHECK(position(world, target).x < 0.5F);
+  CHECK(position(world, striker).x < 0.5F);
+}
+
+TEST_CASE("a heap that starts in overlap comes apart calmly") {
+  World world({.gravity = {}, .sleep = false});
+  Dice dice(5);
+  std::vector<BodyId> balls;
+  for (int i = 0; i < 20; ++i) balls.push_back(world.add_body(ball(dice.within(splat(0.8F)))));
+  run(world, 120);
+  float fastest = 0;
+  for (const BodyId body : balls) fastest = max(fastest, length(world.state(body).velocity));
+  CHECK(fastest < 0.1F);
+}
+
+}  // namespace arbiter::physics::testing

@@ -1,0 +1,143 @@
+#include <atomic>
+#include <cstdlib>
+
+#include "tests/unit/world/fixtures.hpp"
+
+namespace {
+std::atomic<size_t> allocations{0};
+
+void* counted(void* memory) {
+  ++allocations;
+  if (memory == nullptr) std::abort();
+  return memory;
+}
+}  // namespace
+
+// Replaced, so that a test can see any allocation.
+void* operator new(size_t bytes) { return counted(std::malloc(bytes)); }
+void* operator new(size_t bytes, const std::nothrow_t&) noexcept { return counted(std::malloc(bytes)); }
+void* operator new(size_t bytes, std::align_val_t alignment) { return counted(std::aligned_alloc(static_cast<size_t>(alignment), bytes)); }
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t) noexcept { std::free(memory); }
+void operator delete(void* memory, std::align_val_t) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t, std::align_val_t) noexcept { std::free(memory); }
+
+namespace arbiter::physics::testing {
+namespace {
+
+/// A pit of mixed shapes, some of them jointed, which a paddle stirs inside a trigger.
+struct Pit {
+  explicit Pit(int count) {
+    defs.push_back(slab());
+    for (const float side : {-9.0F, 9.0F}) {
+      defs.push_back(slab({side, 10, 0}, {1, 10, 10}));
+      defs.push_back(slab({0, 10, side}, {10, 10, 1}));
+    }
+    defs.push_back({.shape = Sphere{4}, .surface = {.trigger = true}, .motion = Motion::fixed});
+    defs.push_back({.shape = Box{{5, 0.4F, 0.2F}}, .motion = Motion::kinematic, .pose = {{0, 0.4F, 0}}, .angular_velocity = {0, 1, 0}});
+    const std::array<Shape, 4> shapes{Sphere{0.5F}, Box{{0.4F, 0.3F, 0.5F}}, Capsule{0.3F, 0.2F}, Cylinder{0.4F, 0.3F}};
+    Dice dice(7);
+    for (int i = 0; i < count; ++i) {
+      const std::array<int, 3> cell{i % 12 - 6, 1 + i / 144, i / 12 % 12 - 6};
+      const Vec3 at{static_cast<float>(cell[0]), static_cast<float>(cell[1]), static_cast<float>(cell[2])};
+      defs.push_back({.shape = shapes[dice.below(4)], .pose = {at * 1.2F + dice.within(splat(0.05F))}});
+      defs.back().surface.material.restitution = i % 5 == 0 ? 0.5F : 0;
+    }
+  }
+
+  World build(Executor& executor) const {
+    World world({}, executor);
+    BodyId previous;
+    for (const BodyDef& def : defs) {
+      const BodyId body = world.add_body(def);
+      if (body.serial > 8 && body.serial % 12 < 4) world.add_joint(joint(body.serial), previous, body);
+      previous = body;
+    }
+    return world;
+  }
+
+  const JointDef& joint(uint32_t body) const { return joints[body % 12]; }
+
+  std::vector<BodyDef> defs;
+  const JointDef pin{.frame_a = {{0.6F, 0, 0}}, .frame_b = {{-0.6F, 0, 0}}, .limits = {{}}};
+  const std::array<JointDef, 4> joints{
+      pin, pin, JointDef{pin.frame_a, pin.frame_b, {{}, {true, kAxisX | kAxisY}, {true, kAxisZ, -1, 1}}},
+      JointDef{.limits = {{.max = 1.5F}}, .break_force = 20'000}};
+};
+
+void advance(World& world, int steps) {
+  for (int i = 0; i < steps; ++i) {
+    world.step();
+    world.forget_changes();
+  }
+}
+
+}  // namespace
+
+TEST_CASE("threads and lane widths change no bit of a world") {
+  const Pit pit(900);
+  World reference = pit.build(serial_executor());
+  advance(reference, 70);
+  uint32_t threads = 1;
+  at_every_simd_level([&] {
+    const auto executor = make_thread_pool(++threads);
+    World world = pit.build(*executor);
+    advance(world, 70);
+    CHECK((world.save() == reference.save()));
+  });
+}
+
+TEST_CASE("a steady step allocates nothing") {
+  World world = Pit(60).build(serial_executor());
+  advance(world, 1500);
+  const size_t before = allocations;
+  advance(world, 100);
+  const size_t after = allocations;
+  CHECK(world.counts().awake > 1);
+  CHECK(after == before);
+}
+
+TEST_CASE("sleepers take no part in a step") {
+  World world({});
+  world.add_body(slab());
+  for (int i = 0; i < 40; ++i) world.add_body(crate({2 * static_cast<float>(i), 0.5F, 0}));
+  BodyDef roller = ball({0, 0.5F, 5});
+  roller.velocity = {1, 0, 0};
+  const BodyId rolling = world.add_body(roller);
+  advance(world, 60);
+  world.step();
+  CHECK(world.counts().awake == 1);
+  CHECK(std::vector(world.changed().begin(), world.changed().end()) == std::vector{rolling});
+}
+
+TEST_CASE("a trigger that appears around a sleeper finds it and lets it sleep") {
+  World world({});
+  world.add_body(slab());
+  const BodyId sleeper = world.add_body(crate({0, 0.5F, 0}));
+  advance(world, 60);
+  const BodyId zone = world.add_body({.shape = Sphere{3}, .surface = {.trigger = true}, .motion = Motion::fixed});
+  CHECK_FALSE(world.at_rest());
+  run(world, 3);
+  REQUIRE(world.events().size() == 1);
+  CHECK(world.events()[0].type == EventType::trigger_enter);
+  CHECK(world.events()[0].a == zone);
+  CHECK(world.state(sleeper).asleep);
+  CHECK(world.at_rest());
+}
+
+TEST_CASE("a saved world that is cut short is refused") {
+  const BodyDef def = ball({});
+  const JointDef joint;
+  World world({});
+  world.add_joint(joint, world.add_body(def), {});
+  world.add_body(def);
+  advance(world, 1);
+  const std::vector<std::byte> saved = world.save();
+  for (size_t size = 0; size < saved.size(); size += 3) {
+    CHECK_THROWS_AS(World({}).restore(std::span(saved).first(size), [&](BodyId) -> const BodyDef& { return def; },
+                                      [&](JointId) -> const JointDef& { return joint; }),
+                    std::invalid_argument);
+  }
+}
+
+}  // namespace arbiter::physics::testing
