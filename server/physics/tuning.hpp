@@ -16,10 +16,14 @@ struct Spring {
 };
 
 /// Heavily damped, so that overlap fades with no bounce. Stiffer sags less, but makes tall stacks ring.
-inline constexpr Spring kContactSpring{45, 10};
+inline constexpr Spring kContactSpring{45, 5};
 /// Stiffer, so that a load cannot press a body into the level.
-inline constexpr Spring kStaticContactSpring{90, 10};
-inline constexpr Spring kJointSpring{90, 2};
+inline constexpr Spring kStaticContactSpring{90, 5};
+inline constexpr Spring kJointSpring{90, 1};
+/// The springs bear the load, and this much overlap besides. The rest is moved apart, this share in each
+/// step.
+inline constexpr float kSoftOverlap_m = 0.002F;
+inline constexpr float kPushOutShare = 0.5F;
 /// The fastest that overlap is pushed out, and that a joint is pulled together.
 inline constexpr float kPushOut_mps = 3;
 inline constexpr float kJointPull_mps = 20;
@@ -37,6 +41,8 @@ inline constexpr float kLeastInertiaShare = 1e-3F;
 /// A manifold is kept until its bodies have moved this far against each other, or this share of the thinner
 /// one.
 inline constexpr float kRecycleDistance_m = 0.015F;
+/// Two faces that meet in four points can gain no other, so theirs lasts longer. A tall column needs this.
+inline constexpr float kFaceRecycleDistance_m = 0.04F;
 inline constexpr float kRecycleShare = 0.1F;
 /// A body's box in the broad phase reaches ahead of it, and is padded, so that it lasts several steps.
 inline constexpr float kBoxLookahead_steps = 4;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "physics/math/prefetch.hpp"
 #include "physics/solver/kernels.hpp"
 #include "physics/solver/manifold.hpp"
 #include "physics/tuning.hpp"
@@ -29,6 +30,7 @@ class Contacts {
     if (pass == Pass::push) return push(context, batch);
     if (pass == Pass::relax) return relax(context, batch, kInfinity);
     if (pass == Pass::settle) return settle(context, batch);
+    if (pass == Pass::separate) return batch.overlaps ? separate(context, batch) : void();
     if (batch.bounces) bounce(context, batch);
   }
 
@@ -41,6 +43,10 @@ class Contacts {
 
   static constexpr size_t triangle(size_t i, size_t j) {
     return std::max(i, j) * (std::max(i, j) + 1) / 2 + std::min(i, j);
+  }
+
+  static HWY_INLINE Softness softness_of(const SolverContext& context) {
+    return kBodies == 2 ? context.contact : context.static_contact;
   }
 
   static HWY_INLINE PerPoint per_point(const Quad& q) {
@@ -90,22 +96,33 @@ class Contacts {
   }
 
   /// `normal` is a push and two tilts; `friction` is a twist and two slides.
-  HWY_INLINE void apply(const SolverContext& context, const Batch& batch, const Bodies& bodies,
-                        const Vec3s& normal, const Vec3s& friction) const {
-    const Vec3s impulse = to_world(frame_, {normal.x, friction.y, friction.z});
-    const Vec3s couple = to_world(frame_, {friction.x, normal.y, normal.z});
+  HWY_INLINE void apply(Twist* array, const Batch& batch, const Bodies& bodies, const Vec3s& normal,
+                        const Vec3s& friction) const {
+    apply(array, batch, bodies,
+          Twists{to_world(frame_, {normal.x, friction.y, friction.z}),
+                 to_world(frame_, {friction.x, normal.y, normal.z})});
+  }
+
+  HWY_INLINE void apply(Twist* array, const Batch& batch, const Bodies& bodies, const Vec3s& normal) const {
+    apply(array, batch, bodies, Twists{frame_.x * normal.x, frame_.y * normal.y + frame_.z * normal.z});
+  }
+
+  HWY_INLINE void apply(Twist* array, const Batch& batch, const Bodies& bodies, const Twists& wrench) const {
+    const auto& [impulse, couple] = wrench;
     HWY_UNROLL(2)
     for (size_t i = 0; i < kBodies; ++i) {
       const Vec3s lever = cross(sides_[i].anchor, impulse);
       const Vec3s move = impulse * sides_[i].inverse_mass;
       const Vec3s turn = sides_[i].inverse_inertia * (kPatch ? lever + couple : lever);
-      write(context.velocities, batch, kEnds[i],
+      write(array, batch, kEnds[i],
             i == 0 ? Twists{bodies[i].linear + move, bodies[i].angular + turn}
                    : Twists{bodies[i].linear - move, bodies[i].angular - turn});
     }
   }
 
-  HWY_INLINE void find_masses() {
+  HWY_INLINE void find_masses(const SolverContext& context) {
+    const Softness softness = softness_of(context);
+    const float give = (1 / softness.scale - 1) / softness.rate;
     Matrix<kRows> k{};
     HWY_UNROLL(2)
     for (const Side& side : sides_) add_response(k, side, frame_);
@@ -131,10 +148,12 @@ class Contacts {
               response.x + response.y * patch.arm1[j] + response.z * patch.arm2[j];
         }
         masses_[i] = reciprocal(patch.coupling[triangle(i, i)]);
+        sags_[i] = impulses_[i] * patch.coupling[triangle(i, i)] * give + tuning::kSoftOverlap_m;
         patch.radii[i] = sqrt(patch.arm1[i] * patch.arm1[i] + patch.arm2[i] * patch.arm2[i]);
       }
     } else {
       masses_[0] = reciprocal(k[0][0]);
+      sags_[0] = impulses_[0] * k[0][0] * give + tuning::kSoftOverlap_m;
     }
   }
 
@@ -159,7 +178,8 @@ class Contacts {
     friction_impulse_ = xyz(gather(manifolds, &Manifold::friction_impulse));
     step_impulse_ = 0;
     friction_ = normal.w;
-    find_masses();
+    find_masses(context);
+    batch.overlaps = any(too_deep());
 
     batch.bounces = any(tangent.w > 0);
     if (batch.bounces || any(abs(anchor_a.w - normal.w) > 0)) {
@@ -170,7 +190,8 @@ class Contacts {
       impact_.closing_gravity = -gravity_scale * dot(broadcast(context.gravity), frame_.x);
       for (size_t i = 0; i < kPoints; ++i) impact_.speeds[i] = -parting(motion, i);
     }
-    apply(context, batch, read_bodies(context.velocities, batch), summed(impulses_), friction_impulse_);
+    apply(context.velocities, batch, read_bodies(context.velocities, batch), summed(impulses_),
+          friction_impulse_);
   }
 
   /// Projected Gauss-Seidel among the points. `excess` is how much faster than it has to each is parting.
@@ -218,6 +239,7 @@ class Contacts {
     return after - before;
   }
 
+  template <bool kWithFriction>
   HWY_INLINE void solve(const SolverContext& context, const Batch& batch, const PerPoint& biases,
                         const PerPoint& scales) {
     const Bodies bodies = read_bodies(context.velocities, batch);
@@ -228,20 +250,44 @@ class Contacts {
     for (size_t i = 0; i < kPoints; ++i) changes[i] = impulses[i] - impulses_[i];
     impulses_ = impulses;
     const Vec3s normal = summed(changes);
-    apply(context, batch, bodies, normal, solve_friction(motion, normal, impulses));
+    if constexpr (kWithFriction) {
+      apply(context.velocities, batch, bodies, normal, solve_friction(motion, normal, impulses));
+    } else {
+      apply(context.velocities, batch, bodies, normal);
+    }
   }
 
   /// A point that is still apart may close its gap within the sub-step, and no more.
+  /// Friction is left out: it has no softness to damp it, and solved twice as often it sets stacks ringing.
   HWY_INLINE void push(const SolverContext& context, const Batch& batch) {
-    const Softness softness = kBodies == 2 ? context.contact : context.static_contact;
+    const Softness softness = softness_of(context);
     PerPoint biases, scales;
     for (size_t i = 0; i < kPoints; ++i) {
       const LaneMask apart = separations_[i] > 0;
-      biases[i] =
-          max(separations_[i] * select(apart, 1 / context.substep_s, softness.rate), -tuning::kPushOut_mps);
+      biases[i] = max(separations_[i], -sags_[i]) * select(apart, 1 / context.substep_s, softness.rate);
       scales[i] = select(apart, 1, softness.scale);
     }
-    solve(context, batch, biases, scales);
+    solve<false>(context, batch, biases, scales);
+  }
+
+  HWY_INLINE LaneMask too_deep() const {
+    Lanes least = first_separations_[0] + sags_[0];
+    for (size_t i = 1; i < kPoints; ++i) least = min(least, first_separations_[i] + sags_[i]);
+    return least < 0;
+  }
+
+  /// Overlap that the load does not explain is taken out of the displacements, so it can add no speed.
+  HWY_INLINE void separate(const SolverContext& context, const Batch& batch) const {
+    const Bodies bodies = read_bodies(context.displacements, batch);
+    const Twists moved = relative(bodies);
+    PerPoint excess, scales, shifts{};
+    for (size_t i = 0; i < kPoints; ++i) {
+      const Lanes clearance = first_separations_[i] + parting(moved, i) + sags_[i];
+      excess[i] = max(clearance * tuning::kPushOutShare, -tuning::kPushOut_mps * context.step_s);
+      scales[i] = only_if(too_deep(), 1);
+    }
+    solve_points<tuning::kPointSweeps>(shifts, excess, scales);
+    apply(context.displacements, batch, bodies, summed(shifts));
   }
 
   /// Points farther apart than `reach` are left alone.
@@ -253,7 +299,7 @@ class Contacts {
       biases[i] = max(separations_[i], 0) * (1 / context.substep_s);
       scales[i] = only_if(separations_[i] <= reach, 1);
     }
-    solve(context, batch, biases, scales);
+    solve<true>(context, batch, biases, scales);
     for (size_t i = 0; i < kPoints; ++i) step_impulse_ += impulses_[i];
   }
 
@@ -271,6 +317,11 @@ class Contacts {
     scatter(manifolds, &Manifold::friction_impulse, quad(tidy(friction_impulse_), tidy(step_impulse_)));
   }
 
+  /// A lone point with an impulse has, even if something else has knocked its bodies apart since.
+  HWY_INLINE LaneMask has_arrived(size_t i) const {
+    return separations_[i] < (kPatch ? tuning::kSlop_m : kInfinity);
+  }
+
   /// The speed at which point i should leave, or 0. Gravity went on working across the gap that the point
   /// closed, and the integrator's velocities run half a sub-step ahead; without both, a perfect bounce would
   /// fade.
@@ -279,8 +330,7 @@ class Contacts {
     const Lanes fallen = first_separations_[i] - separations_[i];
     const Lanes arrival = sqrt(max(speed * speed + 2 * impact_.closing_gravity * fallen, 0));
     const LaneMask struck = (impact_.restitution > 0) & (step_impulse_ > 0) & (impact_.speeds[i] > 0) &
-                            (separations_[i] < tuning::kSlop_m) &
-                            (arrival > max(context.bounce_threshold, 4 * abs(lead)));
+                            has_arrived(i) & (arrival > max(context.bounce_threshold, 4 * abs(lead)));
     return only_if(struck, max(impact_.restitution * arrival + lead, 0));
   }
 
@@ -299,12 +349,12 @@ class Contacts {
     PerPoint excess, scales, impulses{};
     for (size_t i = 0; i < kPoints; ++i) {
       excess[i] = parting(motion, i) - targets[i];
-      scales[i] = only_if(bouncing & (separations_[i] < tuning::kSlop_m), 1);
+      scales[i] = only_if(bouncing & has_arrived(i), 1);
       impulses_[i] = select(bouncing, 0, impulses_[i]);  // It is leaving, so there is nothing to carry over.
     }
     solve_points<tuning::kBounceSweeps>(impulses, excess, scales);
     const Vec3s normal = summed(impulses);
-    apply(context, batch, bodies, normal, splat(0));
+    apply(context.velocities, batch, bodies, normal);
     friction_impulse_ = select(bouncing, splat(0), friction_impulse_);
     step_impulse_ += normal.x;
     finish(batch);
@@ -325,6 +375,7 @@ class Contacts {
 
   Axes frame_;
   std::array<Side, kBodies> sides_;  // b, then a.
+  PerPoint sags_;                    // How deep each point's load presses it.
   PerPoint masses_, first_separations_, separations_, impulses_;
   std::array<Lanes, 2> slide_by_push_;
   Lanes slide_mass_, friction_, step_impulse_;
@@ -342,7 +393,14 @@ template <Pass kPass>
 void run_batches(const SolverContext& context, std::span<Batch> batches) {
   static constexpr std::array kByKind{run_batch<1, 1, kPass>, run_batch<1, 2, kPass>, run_batch<1, 4, kPass>,
                                       run_batch<2, 1, kPass>, run_batch<2, 2, kPass>, run_batch<2, 4, kPass>};
-  for (Batch& batch : batches) kByKind[batch.kind](context, batch);
+  for (Batch& batch : batches) {
+    // Manifolds lie scattered, and only these two passes touch them.
+    if ((kPass == Pass::start || kPass == Pass::settle) && &batch != &batches.back()) {
+      for (const Constraint& next : std::span((&batch + 1)->constraints, kLanes))
+        prefetch(static_cast<Manifold*>(next.source));
+    }
+    kByKind[batch.kind](context, batch);
+  }
 }
 
 }  // namespace
@@ -351,6 +409,7 @@ void solve_contacts(Pass pass, const SolverContext& context, std::span<Batch> ba
   if (pass == Pass::start) run_batches<Pass::start>(context, batches);
   if (pass == Pass::push) run_batches<Pass::push>(context, batches);
   if (pass == Pass::relax) run_batches<Pass::relax>(context, batches);
+  if (pass == Pass::separate) run_batches<Pass::separate>(context, batches);
   if (pass == Pass::settle) run_batches<Pass::settle>(context, batches);
   if (pass == Pass::bounce) run_batches<Pass::bounce>(context, batches);
 }

@@ -29,11 +29,12 @@ struct SolverContext {
 
 /// One sweep over the constraints.
 enum class Pass : uint8_t {
-  start,   // Lays a batch out in lanes, and applies the last step's impulses.
-  rewarm,  // Turns a joint's carried impulses to follow its bodies.
-  push,    // Solves softly, removing error. Bodies then move.
-  relax,   // Solves rigidly, taking out the speed that the push added.
-  settle,  // The last relax, which also writes the results back.
+  start,     // Lays a batch out in lanes, and applies the last step's impulses.
+  rewarm,    // Turns a joint's carried impulses to follow its bodies.
+  push,      // Solves softly, removing error. Bodies then move.
+  separate,  // Moves apart what overlaps deeply.
+  relax,     // Solves rigidly, taking out the speed that the push added.
+  settle,    // The last relax, which also writes the results back.
   bounce,
 };
 

@@ -32,17 +32,17 @@ void Schedule::build(uint32_t lanes, const std::array<uint32_t, kKinds>& batch_b
 
   std::array<Constraint*, kBuckets> next;
   for (uint32_t color = 0; color < kBuckets; color += kKinds) {
-    const auto first = static_cast<uint32_t>(batches_.size());
+    Stage stage{.parallel = !overflows(color)};
     for (uint32_t bucket = color; bucket < color + kKinds; ++bucket) {
+      stage.kinds[bucket - color] = static_cast<uint32_t>(batches_.size());
       if (counts_[bucket] == 0) continue;
       next[bucket] = &sorted_[batches_.size() * lanes];
       for (uint32_t left = batches_in(bucket); left > 0; --left, line += lines_of(bucket)) {
-        batches_.push_back(
-            {&sorted_[batches_.size() * lanes], line, static_cast<uint8_t>(bucket - color), false});
+        batches_.push_back({&sorted_[batches_.size() * lanes], line, static_cast<uint8_t>(bucket - color)});
       }
     }
-    const uint32_t count = static_cast<uint32_t>(batches_.size()) - first;
-    if (count > 0) stages_.push_back({first, count, !overflows(color)});
+    stage.kinds.back() = static_cast<uint32_t>(batches_.size());
+    if (stage.kinds.back() > stage.kinds.front()) stages_.push_back(stage);
   }
 
   for (size_t i = 0; i < pending_.size(); ++i) {

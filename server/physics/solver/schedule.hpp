@@ -28,7 +28,8 @@ struct Batch {
   const Constraint* constraints;
   void* memory;  // For the kernel's own layout.
   uint8_t kind;
-  bool bounces;
+  bool bounces = false;   // Whether any of them may.
+  bool overlaps = false;  // Whether any is deeper than its load explains.
 };
 
 /// Orders constraints for solving. It colours them so that no two of a colour move the same body; then lanes
@@ -38,7 +39,7 @@ class Schedule {
   static constexpr uint32_t kKinds = 6;
 
   struct Stage {
-    uint32_t first, count;  // Batches.
+    std::array<uint32_t, kKinds + 1> kinds;  // The first batch of each, and the end.
     bool parallel;
   };
 

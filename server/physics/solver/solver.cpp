@@ -59,8 +59,11 @@ void Solver::solve() {
     }
     run(Pass::push);
     for_bodies(advance_bodies);
-    run(substep < substeps_ ? Pass::relax : Pass::settle);
+    if (substep < substeps_) run(Pass::relax);
   }
+  if (std::ranges::any_of(contacts_.batches(), &Batch::overlaps))
+    run(Pass::separate, contacts_, solve_contacts);
+  run(Pass::settle);
   if (std::ranges::any_of(contacts_.batches(), &Batch::bounces)) run(Pass::bounce, contacts_, solve_contacts);
 }
 
@@ -80,10 +83,20 @@ bool Solver::refit(BodyRecords records, uint32_t slot) {
 
 void Solver::run(Pass pass, Schedule& schedule, Kernel kernel) {
   for (const Schedule::Stage& stage : schedule.stages()) {
-    executor_.for_each(stage.count, stage.parallel ? kBatchGrain : UINT32_MAX,
-                       [&](uint32_t begin, uint32_t end, uint32_t) {
-                         kernel(pass, context_, schedule.batches().subspan(stage.first + begin, end - begin));
-                       });
+    const uint32_t count = stage.kinds.back() - stage.kinds.front();
+    // Constraints come in spatial order. A thread that takes the same part of every kind keeps to its own
+    // bodies.
+    executor_.for_each(
+        count, stage.parallel ? kBatchGrain : UINT32_MAX, [&](uint32_t begin, uint32_t end, uint32_t) {
+          if (end - begin == count)
+            return kernel(pass, context_, schedule.batches().subspan(stage.kinds.front(), count));
+          for (uint32_t kind = 0; kind < Schedule::kKinds; ++kind) {
+            const uint64_t size = stage.kinds[kind + 1] - stage.kinds[kind], first = size * begin / count;
+            if (size > 0)
+              kernel(pass, context_,
+                     schedule.batches().subspan(stage.kinds[kind] + first, size * end / count - first));
+          }
+        });
   }
 }
 
