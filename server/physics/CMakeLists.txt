@@ -11,8 +11,8 @@ add_subdirectory(solver)
 find_package(TBB REQUIRED)
 arbiter_library(physics
   SOURCES executor.cpp limits.cpp world.cpp
-          world/bodies.cpp world/checkpoint.cpp world/contacts.cpp world/edits.cpp world/guard.cpp
-          world/manifold_pool.cpp world/pairing.cpp world/patch_manifold.cpp world/queries.cpp world/sleep.cpp
+          world/arrivals.cpp world/bodies.cpp world/checkpoint.cpp world/contacts.cpp world/edits.cpp world/guard.cpp
+          world/locality.cpp world/manifold_pool.cpp world/pair_kernel.cpp world/pairing.cpp world/patch_manifold.cpp world/queries.cpp world/sleep.cpp
           world/step.cpp world/touches.cpp
   PUBLIC arbiter_shapes
   PRIVATE arbiter_broadphase arbiter_narrowphase arbiter_solver TBB::tbb)

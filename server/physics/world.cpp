@@ -2,6 +2,7 @@
 
 #include "physics/world.hpp"
 
+#include <atomic>
 #include <cassert>
 
 #include "physics/world/state.hpp"
@@ -23,6 +24,17 @@ WorldState::WorldState(const WorldSettings& world_settings, Executor& world_exec
       broadphase(settings.octree, settings.planar, bodies.awake, executor),
       solver(settings, executor),
       workers(executor.workers(), Worker(manifolds)) {}
+
+void WorldState::for_active_pairs(FunctionRef<void(std::span<Pair>, Worker&)> visit) {
+  // Pairs differ widely in cost, so threads take chunks as they come free.
+  const uint32_t count = pairs.active_count();
+  std::atomic<uint32_t> next = 0;
+  executor.for_each(count, kPairsPerChunk, [&](uint32_t, uint32_t, uint32_t worker) {
+    for (uint32_t first = 0; (first = next.fetch_add(kPairsPerChunk, std::memory_order_relaxed)) < count;) {
+      visit(pairs.active().subspan(first, std::min(kPairsPerChunk, count - first)), workers[worker]);
+    }
+  });
+}
 
 std::vector<uint32_t>& WorldState::collect_found() {
   std::vector<uint32_t>& found = workers[0].found;

@@ -152,8 +152,9 @@ std::span<const IdPair> Broadphase::find_new_pairs(FunctionRef<bool(uint32_t, ui
   std::vector<IdPair>& pairs = finders_[0].pairs;
   for (const Finder& finder : std::span(finders_).subspan(1))
     pairs.insert(pairs.end(), finder.pairs.begin(), finder.pairs.end());
-  std::ranges::sort(pairs, {}, [](IdPair pair) { return uint64_t{pair[0]} << 32 | pair[1]; });
-  return {pairs.begin(), std::unique(pairs.begin(), pairs.end())};
+  const auto key = [](IdPair pair) { return uint64_t{pair[0]} << 32 | pair[1]; };
+  std::ranges::sort(pairs, {}, key);
+  return {pairs.begin(), std::ranges::unique(pairs, {}, key).begin()};
 }
 
 void Broadphase::find(const Aabb& box, std::vector<uint32_t>& found) {

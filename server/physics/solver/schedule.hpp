@@ -54,7 +54,7 @@ class Schedule {
   std::span<const Stage> stages() const { return stages_; }
   std::span<Batch> batches() { return batches_; }
   bool constrains(SolverBody body) const {
-    return !pending_.empty() && used_[body] != std::array<uint32_t, 2>{};
+    return !pending_.empty() && (used_[body][0] | used_[body][1]) != 0;
   }
 
  private:
@@ -78,16 +78,15 @@ class Schedule {
   Scratch<Line> memory_;
 };
 
-inline void Schedule::add(const Constraint& constraint, uint32_t kind, bool last) {
+[[gnu::always_inline]] inline void Schedule::add(const Constraint& constraint, uint32_t kind, bool last) {
   if (pending_.empty()) used_.assign(bodies_, {});
   const uint32_t group = last ? 1 : 0;
-  // Read-only bodies can be shared, so they all use the first entry, which stays clear.
-  uint32_t& a = used_[(constraint.a & kReadOnly) != 0 ? 0 : constraint.a][group];
-  uint32_t& b = used_[(constraint.b & kReadOnly) != 0 ? 0 : constraint.b][group];
+  uint32_t shared = 0;  // Any number of constraints may read a body that none of them moves.
+  uint32_t& a = (constraint.a & kReadOnly) != 0 ? shared : used_[constraint.a][group];
+  uint32_t& b = (constraint.b & kReadOnly) != 0 ? shared : used_[constraint.b][group];
   const uint32_t taken = a | b, lowest_free = ~taken & (taken + 1);
   a |= lowest_free;
   b |= lowest_free;
-  used_[0][group] = 0;
 
   const uint32_t bucket = (group * (kColors + 1) + std::countr_one(taken)) * kKinds + kind;
   ++counts_[bucket];

@@ -207,7 +207,7 @@ std::vector<std::byte> World::save() const {
   const WorldCounts count = counts();
   SaveWriter write(world.bodies.serials.size() * 160 + count.pairs * 72 + count.manifolds * sizeof(Manifold) +
                    count.joints * 64 + 64);
-  write(world.steps, world.bodies.last_serial, world.last_joint_serial);
+  write(world.steps, world.pairs_since_sort, world.bodies.last_serial, world.last_joint_serial);
   write.list(world.bodies.serials);
   write.list(world.bodies.free_slots);
   write.list(world.bodies.awake);
@@ -240,7 +240,7 @@ void World::restore(std::span<const std::byte> saved, FunctionRef<const BodyDef&
                     FunctionRef<const JointDef&(JointId)> joint) {
   WorldState& world = *state_;
   SaveReader read(saved);
-  read(world.steps, world.bodies.last_serial, world.last_joint_serial);
+  read(world.steps, world.pairs_since_sort, world.bodies.last_serial, world.last_joint_serial);
   restore_bodies(world, read, body);
   restore_pairs(world, read);
   restore_joints(world, read, joint);

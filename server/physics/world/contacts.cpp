@@ -1,7 +1,6 @@
 // Runs the narrow phase on the pairs that need it.
 
-#include <tuple>
-
+#include "physics/math/prefetch.hpp"
 #include "physics/shapes/compound.hpp"
 #include "physics/tuning.hpp"
 #include "physics/world/patch_manifold.hpp"
@@ -17,43 +16,40 @@ const Material& material_of(const Body& body, uint32_t child) {
   return own ? *own : body.surface.material;
 }
 
-/// How far the surface can have moved by turning since `before`, and can move in the coming step.
-float swing(const BodyMotion& body, Quat before, float step_s) {
-  const Quat now = body.rotation;
-  const float chord_squared =
-      length_squared(now.xyz() - before.xyz()) + (now.w - before.w) * (now.w - before.w);
-  return body.reach * (2 * std::sqrt(chord_squared) + length(body.angular_velocity) * step_s);
-}
-
-/// While the bodies barely move against each other, what the last collision found still holds (Catto's
-/// contact recycling). The solver has kept the separations up to date.
-bool is_current(const WorldState& world, const Pair& pair) {
-  const BodyMotion &a = world.bodies.motions[pair.a], &b = world.bodies.motions[pair.b];
-  const float step_s = world.solver.step_s();
-  return length(b.center - a.center - pair.offset) + length(b.velocity - a.velocity) * step_s +
-             swing(a, pair.rotation_a, step_s) + swing(b, pair.rotation_b, step_s) <
-         pair.slack;
+/// How far turning can move the body's surface in the coming step. Rolling about its own axis moves none.
+float spin_of(const WorldState& world, uint32_t slot) {
+  const BodyMotion& motion = world.bodies.motions[slot];
+  const Body& body = world.bodies.cold[slot];
+  if (motion.reach == 0) return 0;
+  const Vec3 turn = motion.angular_velocity * world.solver.step_s();
+  const bool round =
+      std::holds_alternative<Capsule>(body.shape) || std::holds_alternative<Cylinder>(body.shape);
+  const bool rolls = round && body.local_center == Vec3{};
+  return motion.reach * min(length(rolls ? cross(turn, rotate(motion.rotation, {0, 1, 0})) : turn), 2);
 }
 
 Approach approach_of(const WorldState& world, const Pair& pair) {
   const BodyMotion &a = world.bodies.motions[pair.a], &b = world.bodies.motions[pair.b];
   const float step_s = world.solver.step_s();
   const Vec3 coasting = (b.velocity - a.velocity) * step_s;
-  const auto spin = [&](const BodyMotion& body) {
-    return body.reach * min(length(body.angular_velocity) * step_s, 2);
-  };
   return {
       .motion = coasting + world.settings.gravity * ((b.gravity_scale - a.gravity_scale) * step_s * step_s),
       .coasting = coasting,
-      .spin = spin(a) + spin(b),
+      .spin = spin_of(world, pair.a) + spin_of(world, pair.b),
       .level = !world.bodies.is_dynamic(pair.a),
       .planar = world.settings.planar};
 }
 
-float recycle_distance(const Bodies& bodies, const Pair& pair) {
+float recycle_distance(const Bodies& bodies, const Pair& pair, std::span<const Patch> patches) {
   const float thinnest = min(bodies.extents[pair.b].core_radius,
                              bodies.is_dynamic(pair.a) ? bodies.extents[pair.a].core_radius : kInfinity);
-  return min(tuning::kRecycleDistance_m, tuning::kRecycleShare * thinnest);
+  const auto is_convex = [&](uint32_t slot) {
+    const Shape& shape = bodies.cold[slot].shape;
+    return !std::holds_alternative<MeshInstance>(shape) && !std::holds_alternative<CompoundRef>(shape);
+  };
+  const bool faces = patches[0].count == 4 && is_convex(pair.a) && is_convex(pair.b);
+  return min(faces ? tuning::kFaceRecycleDistance_m : tuning::kRecycleDistance_m,
+             tuning::kRecycleShare * thinnest);
 }
 
 /// Copies the new manifolds over the pair's list, which grows or shrinks to fit.
@@ -67,47 +63,6 @@ void replace_manifolds(Pair& pair, Worker& worker) {
   }
   if (*link != nullptr) worker.stock.release(std::exchange(*link, nullptr));
   pair.lone_points = worker.manifolds.size() == 1 ? static_cast<uint8_t>(worker.manifolds[0].count) : 0;
-}
-
-void note_arrivals(Pair& pair, Vec3 motion, Worker& worker) {
-  Manifold* manifold = pair.manifolds;
-  for (const Patch& patch : worker.collision.patches) {
-    if (patch.time > 0) worker.arrivals.push_back({&pair, manifold, patch, motion});
-    manifold = manifold->next;
-  }
-}
-
-/// Each pair is swept by itself, so a body that lands on one tile seems to go on and hit the side of the
-/// next.
-void drop_hidden_arrivals(WorldState& world) {
-  std::vector<Arrival>& arrivals = world.workers[0].arrivals;
-  for (Worker& worker : std::span(world.workers).subspan(1)) {
-    arrivals.insert(arrivals.end(), worker.arrivals.begin(), worker.arrivals.end());
-    worker.arrivals.clear();
-  }
-  // A pair's own arrivals are in the narrow phase's order, and stay so.
-  const auto rank = [](const Arrival& arrival) {
-    uint32_t index = 0;
-    for (const Manifold* m = arrival.pair->manifolds; m != arrival.manifold; m = m->next) ++index;
-    return std::tuple(arrival.patch.time, arrival.pair, index);
-  };
-  std::ranges::sort(arrivals, [&](const Arrival& x, const Arrival& y) {
-    return x.pair->b != y.pair->b ? x.pair->b < y.pair->b : rank(x) < rank(y);
-  });
-
-  const Arrival* first = nullptr;
-  for (const Arrival& arrival : arrivals) {
-    if (first == nullptr || first->pair->b != arrival.pair->b) first = &arrival;
-    if (first->pair == arrival.pair || first->motion != arrival.motion ||
-        !hides(first->patch, arrival.patch, arrival.motion))
-      continue;
-    Manifold** link = &arrival.pair->manifolds;
-    while (*link != arrival.manifold) link = &(*link)->next;
-    *link = std::exchange(arrival.manifold->next, nullptr);
-    world.workers[0].stock.release(arrival.manifold);
-    arrival.pair->lone_points = 0;
-  }
-  arrivals.clear();
 }
 
 void collide_pair(const WorldState& world, Pair& pair, Worker& worker) {
@@ -131,7 +86,7 @@ void collide_pair(const WorldState& world, Pair& pair, Worker& worker) {
     return replace_manifolds(pair, worker);
   }
 
-  pair.slack = recycle_distance(bodies, pair);
+  pair.slack = recycle_distance(bodies, pair, worker.collision.patches);
   const Vec3 from_b = collider_b.pose.position - b.center;
   for (const Patch& patch : worker.collision.patches) {
     Manifold& manifold = worker.manifolds.emplace_back();
@@ -143,7 +98,7 @@ void collide_pair(const WorldState& world, Pair& pair, Worker& worker) {
     if (manifold.least_separation() <= 0) pair.flags |= Pair::kOverlapped;
   }
   replace_manifolds(pair, worker);
-  if (approach.level && pair.slack == 0) note_arrivals(pair, approach.motion, worker);
+  if (approach.level) note_arrivals(pair, approach, worker);
   for (const uint32_t slot : {pair.a, pair.b}) {
     if (!bodies.is_awake(slot) && bodies.is_dynamic(slot)) worker.found.push_back(slot);
   }
@@ -152,8 +107,17 @@ void collide_pair(const WorldState& world, Pair& pair, Worker& worker) {
 }  // namespace
 
 void update_contacts(WorldState& world) {
-  world.for_active_pairs([&](Pair& pair, Worker& worker) {
-    if (!is_current(world, pair)) collide_pair(world, pair, worker);
+  world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
+    std::array<Pair*, WorldState::kPairsPerChunk> stale;
+    const size_t count =
+        find_stale_pairs(pairs, world.bodies.motions.data(), world.solver.step_s(), stale.data());
+    for (size_t i = 0; i < count; ++i) {
+      const Pair& soon = *stale[std::min(i + 2, count - 1)];
+      prefetch(soon.manifolds);
+      prefetch(&world.bodies.cold[soon.a]);
+      prefetch(&world.bodies.cold[soon.b]);
+      collide_pair(world, *stale[i], worker);
+    }
   });
   drop_hidden_arrivals(world);
   wake(world, world.collect_found());

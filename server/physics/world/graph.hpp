@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "physics/math/prefetch.hpp"
+
 namespace arbiter::physics {
 
 /// The pairs or the joints of a world. They lie in one dense array with the active ones first, so that a step
@@ -80,6 +82,20 @@ class Graph {
   void deactivate(Positions& positions) {
     for (const uint32_t at : in_order(positions, std::greater{})) exchange(at, --active_);
     positions.clear();
+  }
+
+  /// Moves the edge at each position i to `places[i]`, and empties `places`.
+  void rearrange(Positions& places) {
+    for (uint32_t at = 0; at < places.size(); ++at) {
+      while (places[at] != at) {
+        const uint32_t place = places[at];
+        prefetch(&edges_[places[place]]);
+        std::swap(edges_[at], edges_[place]);
+        std::swap(places[at], places[place]);
+      }
+      links_[edges_[at].id].position = at;
+    }
+    places.clear();
   }
 
   /// Takes over saved edges with their ids, which must be below `id_count`. False if two share one.

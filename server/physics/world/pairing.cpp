@@ -58,8 +58,10 @@ void end_pairs(WorldState& world, std::vector<uint32_t>& positions) {
 void update_pairs(WorldState& world) {
   Broadphase& broadphase = world.broadphase;
   if (!broadphase.any_moved()) return;
-  world.for_active_pairs([&](const Pair& pair, Worker& worker) {
-    if (broadphase.have_parted(pair.a, pair.b)) worker.found.push_back(world.pairs.position(pair));
+  world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
+    for (const Pair& pair : pairs) {
+      if (broadphase.have_parted(pair.a, pair.b)) worker.found.push_back(world.pairs.position(pair));
+    }
   });
   end_pairs(world, world.collect_found());
 
@@ -71,6 +73,7 @@ void update_pairs(WorldState& world) {
   for (const auto [first, second] : broadphase.find_new_pairs(is_wanted)) {
     const auto [a, b] = in_pair_order(world.bodies, first, second);
     world.pairs.add({.a = a, .b = b, .flags = interest(world, a, b)});
+    ++world.pairs_since_sort;
     world.retirement_due |= !world.bodies.is_awake(a) && !world.bodies.is_awake(b);
   }
 }

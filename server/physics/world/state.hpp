@@ -8,32 +8,9 @@
 #include "physics/world/bodies.hpp"
 #include "physics/world/graph.hpp"
 #include "physics/world/manifold_pool.hpp"
+#include "physics/world/pair.hpp"
 
 namespace arbiter::physics {
-
-/// Two bodies whose boxes overlap. If either is dynamic, b is.
-struct Pair {
-  enum Flag : uint8_t {
-    kCollides = 1,
-    kSenses = 2,
-    kTouching = 4,  // Between collision_enter and collision_exit.
-    kBInsideA = 8,  // Between trigger_enter and trigger_exit.
-    kAInsideB = 16,
-    kOverlapped = 32,  // At the start of this step.
-    kStayEvents = 64,
-  };
-
-  uint32_t a = 0, b = 0;
-  Manifold* manifolds = nullptr;
-  uint8_t flags = 0;
-  uint8_t lone_points = 0;  // Those of the only manifold, or 0: it spares the scheduler a look.
-  uint32_t id = 0;
-
-  /// How far the bodies may move from where they were last collided before that has to be done again.
-  float slack = 0;
-  Vec3 offset;
-  Quat rotation_a, rotation_b;
-};
 
 struct Joint {
   uint32_t a = 0, b = 0;
@@ -45,9 +22,10 @@ struct Joint {
   JointConstraint constraint;
 };
 
-/// A contact with the level that a body is only on its way to.
+/// A contact with the level that a body is moving into.
 struct Arrival {
   Pair* pair;
+  uint32_t index;  // Among the pair's manifolds.
   Manifold* manifold;
   Patch patch;
   Vec3 motion;
@@ -75,14 +53,9 @@ struct WorldState {
     if (std::exchange(is_changed[slot], 1) == 0) changed.push_back(bodies.id(slot));
   }
 
-  /// Calls `visit(pair, worker)` for each active pair, on all threads.
-  template <class Visit>
-  void for_active_pairs(const Visit& visit) {
-    constexpr uint32_t kGrain = 256;
-    executor.for_each(pairs.active_count(), kGrain, [&](uint32_t begin, uint32_t end, uint32_t worker) {
-      for (Pair& pair : pairs.active().subspan(begin, end - begin)) visit(pair, workers[worker]);
-    });
-  }
+  static constexpr uint32_t kPairsPerChunk = 256;
+  /// Hands the active pairs to all threads, a chunk at a time.
+  void for_active_pairs(FunctionRef<void(std::span<Pair>, Worker&)> visit);
   /// What the workers have found, sorted, each once. The caller leaves it empty.
   std::vector<uint32_t>& collect_found();
   /// Moves the workers' events to `events`, ordered by their bodies.
@@ -95,6 +68,7 @@ struct WorldState {
   Graph<Joint> joints;
   uint32_t last_joint_serial = 0;
   uint32_t steps = 0;
+  uint32_t pairs_since_sort = 0;
   bool retirement_due = false;   // Some active pair or joint may have no awake body.
   std::vector<uint32_t> forced;  // The bodies with an acceleration.
 
@@ -111,8 +85,9 @@ struct WorldState {
   uint64_t (*clock)() = nullptr;
   StepProfile profile;
 
-  // Only memory, empty between uses.
-  std::vector<uint32_t> positions, slots, waking, islands;
+  // Only memory, reused from step to step. The first three are empty between uses.
+  std::vector<uint32_t> positions, slots, waking, islands, first_met;
+  std::vector<const Arrival*> arrivals;
 };
 
 // pairing.cpp
@@ -130,6 +105,16 @@ void review_pairs(WorldState& world, uint32_t slot);
 void update_contacts(WorldState& world);
 /// Makes the body's pairs collide afresh in the next step.
 void distrust_contacts(WorldState& world, uint32_t slot);
+
+// arrivals.cpp
+/// Notes those of the worker's patches, just made into the pair's manifolds, that the body is moving into.
+void note_arrivals(Pair& pair, const Approach& approach, Worker& worker);
+/// Drops those that the body could reach only by passing through another.
+void drop_hidden_arrivals(WorldState& world);
+
+// locality.cpp
+/// Sorts the awake bodies and their pairs by place, if enough pairs are new.
+void restore_locality(WorldState& world);
 
 // sleep.cpp
 /// Wakes these bodies, with every dynamic body that they touch or are joined to, and so on. Empties the list.

@@ -81,6 +81,7 @@ void World::step() {
   ++world.steps;
 
   update_pairs(world);
+  restore_locality(world);
   stopwatch.lap(&StepProfile::broadphase);
 
   update_contacts(world);

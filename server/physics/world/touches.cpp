@@ -111,18 +111,28 @@ void sort_events(std::span<Event> events) {
 }
 
 void report_collisions(WorldState& world) {
-  world.for_active_pairs([&](Pair& pair, Worker& worker) {
-    if (pair.manifolds != nullptr || (pair.flags & Pair::kTouching) != 0)
-      report_collision(world, pair, worker);
+  world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
+    std::array<Pair*, WorldState::kPairsPerChunk> close;
+    size_t count = 0;
+    for (Pair& pair : pairs) {
+      close[count] = &pair;
+      count += (reinterpret_cast<uintptr_t>(pair.manifolds) | (pair.flags & Pair::kTouching)) != 0 ? 1 : 0;
+    }
+    for (size_t i = 0; i < count; ++i) {
+      prefetch(close[std::min(i + 8, count - 1)]->manifolds);
+      report_collision(world, *close[i], worker);
+    }
   });
   world.collect_events();
 }
 
 void report_triggers(WorldState& world) {
-  world.for_active_pairs([&](Pair& pair, Worker& worker) {
-    if ((pair.flags & Pair::kSenses) == 0) return;
-    for (const Pair::Flag inside : {Pair::kBInsideA, Pair::kAInsideB})
-      report_trigger(world, pair, inside, worker);
+  world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
+    for (Pair& pair : pairs) {
+      if ((pair.flags & Pair::kSenses) == 0) continue;
+      for (const Pair::Flag inside : {Pair::kBInsideA, Pair::kAInsideB})
+        report_trigger(world, pair, inside, worker);
+    }
   });
   world.collect_events();
 }
