@@ -5,12 +5,13 @@
 
 namespace arbiter {
 
-/// Starts loading a record into the cache. It may be null.
+/// Starts loading a record, or the one that is `ahead` places after it. There need be none there.
 template <class Record>
-[[gnu::always_inline]] inline void prefetch(const Record* record) {
+[[gnu::always_inline]] inline void prefetch(const Record* record, size_t ahead = 0) {
+  const uintptr_t address = reinterpret_cast<uintptr_t>(record) + ahead * sizeof(Record);
   for (size_t offset = 0; offset < sizeof(Record); offset += 64) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): adding to a null pointer would be undefined.
-    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(record) + offset));
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
+    __builtin_prefetch(reinterpret_cast<const void*>(address + offset));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "physics/limits.hpp"
+#include "physics/math/prefetch.hpp"
 #include "physics/solver/kernels.hpp"
 #include "physics/tuning.hpp"
 
@@ -179,6 +180,12 @@ HWY_INLINE BodyGroup group_at(std::span<const uint32_t> slots, SolverBody first,
   return {slots.subspan(at, std::min<size_t>(kLanes, slots.size() - at)), first + at};
 }
 
+/// Slots come in no order that the CPU could foresee.
+template <class... Record>
+HWY_INLINE void prefetch_group(std::span<const uint32_t> slots, size_t at, const Record*... arrays) {
+  for (size_t i = at; i < std::min(at + kLanes, slots.size()); ++i) (prefetch(arrays + slots[i]), ...);
+}
+
 // Velocities and displacements have one layout, so sub-steps treat them as plain runs of floats.
 using TwistTag = hn::CappedTag<float, sizeof(Twist) / sizeof(float)>;
 
@@ -189,7 +196,10 @@ HWY_INLINE float* floats(Twist* twists) { return reinterpret_cast<float*>(twists
 uint32_t lane_count() { return kLanes; }
 
 void load_bodies(const SolverContext& context, std::span<const uint32_t> slots, SolverBody first) {
-  for (uint32_t at = 0; at < slots.size(); at += kLanes) load_group(context, group_at(slots, first, at));
+  for (uint32_t at = 0; at < slots.size(); at += kLanes) {
+    prefetch_group(slots, at + 2 * kLanes, context.records.motions, context.records.inertias);
+    load_group(context, group_at(slots, first, at));
+  }
   std::fill_n(floats(context.displacements + first), slots.size() * sizeof(Twist) / sizeof(float), 0.0F);
 }
 
@@ -218,6 +228,8 @@ void carry_bodies(const SolverContext& context, SolverBody first, uint32_t count
 void store_bodies(const SolverContext& context, std::span<const uint32_t> slots, SolverBody first,
                   bool keep_trail, uint8_t* news) {
   for (uint32_t at = 0; at < slots.size(); at += kLanes) {
+    prefetch_group(slots, at + kLanes, context.records.motions, context.records.inertias,
+                   context.records.extents);
     store_group(context, group_at(slots, first, at), keep_trail, news + at);
   }
 }

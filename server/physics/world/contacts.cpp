@@ -95,7 +95,8 @@ void collide_pair(const WorldState& world, Pair& pair, Worker& worker) {
                    material_of(bodies.cold[pair.b], patch.parts & 0xffff));
     inherit_impulses(manifold, pair.manifolds);
     if (patch.time > 0) pair.slack = 0;
-    if (manifold.least_separation() <= 0) pair.flags |= Pair::kOverlapped;
+    if ((pair.flags & Pair::kTouching) == 0 && manifold.least_separation() <= 0)
+      pair.flags |= Pair::kOverlapped;
   }
   replace_manifolds(pair, worker);
   if (approach.level) note_arrivals(pair, approach, worker);
@@ -121,6 +122,24 @@ void update_contacts(WorldState& world) {
   });
   drop_hidden_arrivals(world);
   wake(world, world.collect_found());
+}
+
+void list_close_pairs(WorldState& world) {
+  const uint32_t count = world.pairs.active_count();
+  world.close_pairs.take(count);
+  world.close_counts.resize((count + WorldState::kPairsPerChunk - 1) / WorldState::kPairsPerChunk);
+  const SolverBody* in_solver = world.bodies.in_solver.data();
+  world.for_active_pairs([&](std::span<Pair> pairs, Worker&) {
+    uint32_t position = world.pairs.position(pairs[0]), listed = 0;
+    ClosePair* close = &world.close_pairs[position];
+    for (const Pair& pair : pairs) {
+      prefetch(&pair, kPairsAhead);
+      close[listed] = {pair.manifolds,    position++, in_solver[pair.a],
+                       in_solver[pair.b], pair.flags, pair.lone_points};
+      listed += (reinterpret_cast<uintptr_t>(pair.manifolds) | (pair.flags & Pair::kTouching)) != 0 ? 1 : 0;
+    }
+    world.close_counts[world.chunk_of(pairs)] = listed;
+  });
 }
 
 void distrust_contacts(WorldState& world, uint32_t slot) {

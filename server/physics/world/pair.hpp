@@ -15,7 +15,7 @@ struct Pair {
     kTouching = 4,  // Between collision_enter and collision_exit.
     kBInsideA = 8,  // Between trigger_enter and trigger_exit.
     kAInsideB = 16,
-    kOverlapped = 32,  // At the start of this step.
+    kOverlapped = 32,  // At the start of this step, and not yet reported.
     kStayEvents = 64,
   };
 
@@ -30,6 +30,9 @@ struct Pair {
   float slack = 0;
   Quat rotation_a, rotation_b;
 };
+
+/// How far ahead a walk over pairs prefetches.
+inline constexpr size_t kPairsAhead = 32;
 
 /// Lists in `stale` the pairs that have used up their slack, or will in the coming step, and returns how
 /// many. For the rest, what the last collision found still holds (Catto's contact recycling): the solver has

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "physics/math/prefetch.hpp"
 #include "physics/world/pair.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -31,6 +32,7 @@ size_t find_stale_pairs(std::span<Pair> all, const BodyMotion* motions, float st
       pairs[lane] = &all[std::min(first + lane, all.size() - 1)];
       a[lane] = motions + pairs[lane]->a;
       b[lane] = motions + pairs[lane]->b;
+      prefetch(pairs[lane], kPairsAhead);
     }
     const Quad then = gather(pairs, &Pair::offset);
     const Quad center_a = gather(a, &BodyMotion::center), center_b = gather(b, &BodyMotion::center);

@@ -60,6 +60,7 @@ void update_pairs(WorldState& world) {
   if (!broadphase.any_moved()) return;
   world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
     for (const Pair& pair : pairs) {
+      prefetch(&pair, kPairsAhead);
       if (broadphase.have_parted(pair.a, pair.b)) worker.found.push_back(world.pairs.position(pair));
     }
   });

@@ -31,6 +31,15 @@ struct Arrival {
   Vec3 motion;
 };
 
+/// A pair that has manifolds, or was touching. These are a third of all pairs, and a third of the size, so
+/// the phases that need no others read far less memory.
+struct ClosePair {
+  Manifold* manifolds;
+  uint32_t position;
+  SolverBody a, b;
+  uint8_t flags, lone_points;
+};
+
 /// What one thread gathers in a parallel phase. It is sorted before it is used.
 struct alignas(64) Worker {
   explicit Worker(ManifoldPool& pool) : stock(pool) {}
@@ -56,6 +65,11 @@ struct WorldState {
   static constexpr uint32_t kPairsPerChunk = 256;
   /// Hands the active pairs to all threads, a chunk at a time.
   void for_active_pairs(FunctionRef<void(std::span<Pair>, Worker&)> visit);
+  /// Those of a chunk, as list_close_pairs() left them.
+  std::span<const ClosePair> close_pairs_of(size_t chunk) const {
+    return {&close_pairs[chunk * kPairsPerChunk], close_counts[chunk]};
+  }
+  size_t chunk_of(std::span<const Pair> chunk) const { return pairs.position(chunk[0]) / kPairsPerChunk; }
   /// What the workers have found, sorted, each once. The caller leaves it empty.
   std::vector<uint32_t>& collect_found();
   /// Moves the workers' events to `events`, ordered by their bodies.
@@ -88,6 +102,8 @@ struct WorldState {
   // Only memory, reused from step to step. The first three are empty between uses.
   std::vector<uint32_t> positions, slots, waking, islands, first_met;
   std::vector<const Arrival*> arrivals;
+  Scratch<ClosePair> close_pairs;  // Each chunk of pairs fills the start of its own stretch.
+  std::vector<uint32_t> close_counts;
 };
 
 // pairing.cpp
@@ -103,6 +119,8 @@ void review_pairs(WorldState& world, uint32_t slot);
 // contacts.cpp
 /// Brings every active pair's manifolds up to date, and wakes what they touch.
 void update_contacts(WorldState& world);
+/// Once it is settled which bodies are awake in this step.
+void list_close_pairs(WorldState& world);
 /// Makes the body's pairs collide afresh in the next step.
 void distrust_contacts(WorldState& world, uint32_t slot);
 

@@ -22,6 +22,14 @@ class Stopwatch {
   uint64_t last_;
 };
 
+void add_manifolds(Solver& solver, const ClosePair& pair) {
+  if (pair.b == kImmovable) return;
+  if (pair.lone_points != 0) return solver.add(*pair.manifolds, pair.lone_points, pair.a, pair.b);
+  for (Manifold* manifold = pair.manifolds; manifold != nullptr; manifold = manifold->next) {
+    solver.add(*manifold, manifold->count, pair.a, pair.b);
+  }
+}
+
 void prepare_solver(WorldState& world) {
   Solver& solver = world.solver;
   const std::vector<SolverBody>& in_solver = world.bodies.in_solver;
@@ -33,16 +41,12 @@ void prepare_solver(WorldState& world) {
     const SolverBody a = in_solver[joint.a], b = in_solver[joint.b];
     if ((a & b & kReadOnly) == 0 && a != b) solver.add(joint.constraint, a, b);
   }
-  for (const Pair& pair : world.pairs.active()) {
-    if (pair.manifolds == nullptr || in_solver[pair.b] == kImmovable) continue;
-    const SolverBody a = in_solver[pair.a], b = in_solver[pair.b];
-    if (pair.lone_points != 0) {
-      solver.add(*pair.manifolds, pair.lone_points, a, b);
-    } else {
-      for (Manifold* manifold = pair.manifolds; manifold != nullptr; manifold = manifold->next) {
-        solver.add(*manifold, manifold->count, a, b);
-      }
+  list_close_pairs(world);
+  for (size_t chunk = 0; chunk < world.close_counts.size(); ++chunk) {
+    if (chunk + 1 < world.close_counts.size()) {
+      for (const ClosePair& soon : world.close_pairs_of(chunk + 1)) prefetch(&soon);
     }
+    for (const ClosePair& pair : world.close_pairs_of(chunk)) add_manifolds(solver, pair);
   }
   solver.prepare();
 }

@@ -44,23 +44,22 @@ Touch touch_of(WorldState& world, const Pair& pair) {
   return touch;
 }
 
-void report_collision(WorldState& world, Pair& pair, Worker& worker) {
+void report_collision(WorldState& world, const ClosePair& close, Worker& worker) {
+  Pair& pair = world.pairs.all()[close.position];  // Most often nothing has changed, and it is never read.
   float gap = kInfinity, impulse = 0;
-  for (const Manifold* manifold = pair.manifolds; manifold != nullptr; manifold = manifold->next) {
+  for (const Manifold* manifold = close.manifolds; manifold != nullptr; manifold = manifold->next) {
     gap = min(gap, manifold->least_separation());
     impulse += manifold->step_impulse;
   }
-  if ((world.bodies.in_solver[pair.a] & kReadOnly) != 0 &&
+  if ((close.a & kReadOnly) != 0 && gap < -tuning::kTouchDistance_m &&
       gap < -kDeepShare * world.bodies.extents[pair.b].core_radius) {
     worker.found.push_back(pair.b);
   }
 
-  const bool was = (pair.flags & Pair::kTouching) != 0;
-  const bool is =
-      impulse > 0 || (was ? gap <= tuning::kSlop_m
-                          : gap <= tuning::kTouchDistance_m || (pair.flags & Pair::kOverlapped) != 0);
-  pair.flags = (pair.flags & ~(Pair::kTouching | Pair::kOverlapped)) | (is ? Pair::kTouching : 0);
-  if (was == is && !(is && (pair.flags & Pair::kStayEvents) != 0 && world.bodies.is_awake(pair.b))) return;
+  const bool was = (close.flags & Pair::kTouching) != 0, overlapped = (close.flags & Pair::kOverlapped) != 0;
+  const bool is = impulse > 0 || overlapped || gap <= (was ? tuning::kSlop_m : tuning::kTouchDistance_m);
+  if (was == is && !(is && (close.flags & Pair::kStayEvents) != 0 && close.b != kImmovable)) return;
+  pair.flags = (close.flags & ~(Pair::kTouching | Pair::kOverlapped)) | (is ? Pair::kTouching : 0);
 
   Event event = collision_event(world, pair,
                                 !is   ? EventType::collision_exit
@@ -112,16 +111,11 @@ void sort_events(std::span<Event> events) {
 
 void report_collisions(WorldState& world) {
   world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
-    std::array<Pair*, WorldState::kPairsPerChunk> close;
-    size_t count = 0;
-    for (Pair& pair : pairs) {
-      close[count] = &pair;
-      count += (reinterpret_cast<uintptr_t>(pair.manifolds) | (pair.flags & Pair::kTouching)) != 0 ? 1 : 0;
+    const std::span<const ClosePair> close = world.close_pairs_of(world.chunk_of(pairs));
+    for (const ClosePair& pair : close) {
+      if (pair.manifolds != nullptr) prefetch(&pair.manifolds->separations), prefetch(&pair.manifolds->next);
     }
-    for (size_t i = 0; i < count; ++i) {
-      prefetch(close[std::min(i + 8, count - 1)]->manifolds);
-      report_collision(world, *close[i], worker);
-    }
+    for (const ClosePair& pair : close) report_collision(world, pair, worker);
   });
   world.collect_events();
 }

@@ -16,7 +16,9 @@ void* counted(void* memory) {
 // Replaced, so that a test can see any allocation.
 void* operator new(size_t bytes) { return counted(std::malloc(bytes)); }
 void* operator new(size_t bytes, const std::nothrow_t&) noexcept { return counted(std::malloc(bytes)); }
-void* operator new(size_t bytes, std::align_val_t alignment) { return counted(std::aligned_alloc(static_cast<size_t>(alignment), bytes)); }
+void* operator new(size_t bytes, std::align_val_t alignment) {
+  return counted(std::aligned_alloc(static_cast<size_t>(alignment), bytes));
+}
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, size_t) noexcept { std::free(memory); }
 void operator delete(void* memory, std::align_val_t) noexcept { std::free(memory); }
@@ -34,8 +36,12 @@ struct Pit {
       defs.push_back(slab({0, 10, side}, {10, 10, 1}));
     }
     defs.push_back({.shape = Sphere{4}, .surface = {.trigger = true}, .motion = Motion::fixed});
-    defs.push_back({.shape = Box{{5, 0.4F, 0.2F}}, .motion = Motion::kinematic, .pose = {{0, 0.4F, 0}}, .angular_velocity = {0, 1, 0}});
-    const std::array<Shape, 4> shapes{Sphere{0.5F}, Box{{0.4F, 0.3F, 0.5F}}, Capsule{0.3F, 0.2F}, Cylinder{0.4F, 0.3F}};
+    defs.push_back({.shape = Box{{5, 0.4F, 0.2F}},
+                    .motion = Motion::kinematic,
+                    .pose = {{0, 0.4F, 0}},
+                    .angular_velocity = {0, 1, 0}});
+    const std::array<Shape, 4> shapes{Sphere{0.5F}, Box{{0.4F, 0.3F, 0.5F}}, Capsule{0.3F, 0.2F},
+                                      Cylinder{0.4F, 0.3F}};
     Dice dice(7);
     for (int i = 0; i < count; ++i) {
       const std::array<int, 3> cell{i % 12 - 6, 1 + i / 144, i / 12 % 12 - 6};
@@ -45,8 +51,8 @@ struct Pit {
     }
   }
 
-  World build(Executor& executor) const {
-    World world({}, executor);
+  World build(Executor& executor, WorldSettings settings = {}) const {
+    World world(settings, executor);
     BodyId previous;
     for (const BodyDef& def : defs) {
       const BodyId body = world.add_body(def);
@@ -88,12 +94,12 @@ TEST_CASE("threads and lane widths change no bit of a world") {
 }
 
 TEST_CASE("a steady step allocates nothing") {
-  World world = Pit(60).build(serial_executor());
+  World world = Pit(60).build(serial_executor(), {.sleep = false});
   advance(world, 1500);
   const size_t before = allocations;
   advance(world, 100);
   const size_t after = allocations;
-  CHECK(world.counts().awake > 1);
+  CHECK(world.counts().manifolds > 60);
   CHECK(after == before);
 }
 
@@ -115,7 +121,8 @@ TEST_CASE("a trigger that appears around a sleeper finds it and lets it sleep") 
   world.add_body(slab());
   const BodyId sleeper = world.add_body(crate({0, 0.5F, 0}));
   advance(world, 60);
-  const BodyId zone = world.add_body({.shape = Sphere{3}, .surface = {.trigger = true}, .motion = Motion::fixed});
+  const BodyId zone =
+      world.add_body({.shape = Sphere{3}, .surface = {.trigger = true}, .motion = Motion::fixed});
   CHECK_FALSE(world.at_rest());
   run(world, 3);
   REQUIRE(world.events().size() == 1);
@@ -134,8 +141,9 @@ TEST_CASE("a saved world that is cut short is refused") {
   advance(world, 1);
   const std::vector<std::byte> saved = world.save();
   for (size_t size = 0; size < saved.size(); size += 3) {
-    CHECK_THROWS_AS(World({}).restore(std::span(saved).first(size), [&](BodyId) -> const BodyDef& { return def; },
-                                      [&](JointId) -> const JointDef& { return joint; }),
+    CHECK_THROWS_AS(World({}).restore(
+                        std::span(saved).first(size), [&](BodyId) -> const BodyDef& { return def; },
+                        [&](JointId) -> const JointDef& { return joint; }),
                     std::invalid_argument);
   }
 }
