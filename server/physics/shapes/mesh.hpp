@@ -34,6 +34,12 @@ class Mesh {
     const auto& [a, b, c] = triangles_[index];
     return {{vertices_[a], vertices_[b], vertices_[c]}, sharp_edges_[index], index};
   }
+  /// Starts to bring a leaf's worth of triangles into the cache.
+  void prefetch(uint32_t first) const {
+    __builtin_prefetch(&triangles_[first]);
+    __builtin_prefetch(&triangles_[first + OctreeNode::kLanes - 1][2]);
+    __builtin_prefetch(&sharp_edges_[first]);
+  }
   std::span<const OctreeNode> nodes() const { return nodes_; }
   OctreeSettings settings() const { return settings_; }
   /// Empty if no triangle is left.

@@ -34,33 +34,78 @@ HWY_INLINE WidePoint load_corners(const Vec3* vertices, const TriangleIndices* t
           hn::InterleaveLower(kNodeTag, z02, z13)};
 }
 
-/// Visits the index and the lane of each triangle of the leaf that passes the test.
-template <class Test, class Visit>
-HWY_INLINE void sift(const Mesh& mesh, OctreeLink leaf, const Test& test, const Visit& visit) {
-  const Vec3* vertices = mesh.vertices().data();
-  const uint32_t end = leaf.index + leaf.count;
-  for (uint32_t first = leaf.index; first < end; first += kNodeStride) {
-    const TriangleIndices* triangles = &mesh.triangles()[first];
-    const uint32_t present = (1U << std::min(end - first, kNodeStride)) - 1;
-    const auto passed = test(load_corners(vertices, triangles, 0), load_corners(vertices, triangles, 1),
-                             load_corners(vertices, triangles, 2));
-    for (uint32_t bits = bits_of(passed) & present; bits != 0; bits &= bits - 1)
-      visit(first + lowest_lane(bits), lowest_lane(bits));
+/// As many of a leaf's triangles as are tested at once.
+struct Run {
+  uint32_t first;
+  uint32_t lanes;  // A bit for each that is in the leaf.
+};
+
+template <class Visit>
+HWY_INLINE void for_each_run(OctreeLink leaf, const Visit& visit) {
+  for (uint32_t first = leaf.index, end = first + leaf.count; first < end; first += kNodeStride) {
+    visit(Run{first, (1U << std::min(end - first, kNodeStride)) - 1});
   }
 }
 
-HWY_FLATTEN void find_triangles(const Mesh& mesh, const Aabb& query, std::vector<Triangle>& found) {
-  const Aabb box = query;  // No write to `found` can change a copy, so it stays in registers.
-  const auto overlap = [&](const WidePoint& a, const WidePoint& b, const WidePoint& c) HWY_ATTR {
-    const auto along = [&](NodeFloats p, NodeFloats q, NodeFloats r, int axis) HWY_ATTR {
-      return spans_meet(hn::Min(hn::Min(p, q), r), hn::Max(hn::Max(p, q), r), box, axis);
-    };
-    return hn::And(hn::And(along(a.x, b.x, c.x, 0), along(a.y, b.y, c.y, 1)), along(a.z, b.z, c.z, 2));
-  };
-  walk_box(mesh.nodes().data(), box, [&](OctreeLink leaf) HWY_ATTR {
-    sift(mesh, leaf, overlap,
-         [&](uint32_t index, uint32_t /*lane*/) { found.emplace_back() = mesh.triangle(index); });
-  });
+using WideTriangle = std::array<WidePoint, 3>;
+
+/// The kNodeStride triangles from `first` on, whether or not they are all in one leaf.
+HWY_INLINE WideTriangle load_triangles(const Mesh& mesh, uint32_t first) {
+  const Vec3* vertices = mesh.vertices().data();
+  const TriangleIndices* triangles = &mesh.triangles()[first];
+  return {load_corners(vertices, triangles, 0), load_corners(vertices, triangles, 1),
+          load_corners(vertices, triangles, 2)};
+}
+
+/// Gathers leaves before it reads any, so that their cache misses overlap, and each loop is mispredicted
+/// once.
+class TriangleSieve {
+ public:
+  TriangleSieve(const Mesh& mesh, const Aabb& box, std::vector<Triangle>& found)
+      : mesh_(mesh), box_(box), found_(found) {}
+
+  HWY_INLINE void add(OctreeLink leaf) {
+    for_each_run(leaf, [&](Run run) HWY_ATTR {
+      if (run_count_ == kMaxRuns) flush();
+      runs_[run_count_++] = run;
+      mesh_.prefetch(run.first);
+    });
+  }
+
+  HWY_INLINE void flush() {
+    uint64_t passed = 0;
+    for (uint32_t i = 0; i < run_count_; ++i) {
+      const WideTriangle t = load_triangles(mesh_, runs_[i].first);
+      const auto meets =
+          hn::And(hn::And(reaches(t[0].x, t[1].x, t[2].x, 0), reaches(t[0].y, t[1].y, t[2].y, 1)),
+                  reaches(t[0].z, t[1].z, t[2].z, 2));
+      passed |= uint64_t{bits_of(meets) & runs_[i].lanes} << (i * kNodeStride);
+    }
+    for (; passed != 0; passed &= passed - 1) {
+      const auto bit = static_cast<uint32_t>(__builtin_ctzll(passed));
+      found_.push_back(mesh_.triangle(runs_[bit / kNodeStride].first + bit % kNodeStride));
+    }
+    run_count_ = 0;
+  }
+
+ private:
+  static constexpr uint32_t kMaxRuns = 64 / kNodeStride;  // A bit for each triangle.
+
+  HWY_INLINE hn::Mask<NodeTag> reaches(NodeFloats a, NodeFloats b, NodeFloats c, int axis) const {
+    return spans_meet(hn::Min(hn::Min(a, b), c), hn::Max(hn::Max(a, b), c), box_, axis);
+  }
+
+  const Mesh& mesh_;
+  Aabb box_;
+  std::vector<Triangle>& found_;
+  Run runs_[kMaxRuns];
+  uint32_t run_count_ = 0;
+};
+
+HWY_FLATTEN void find_triangles(const Mesh& mesh, const Aabb& box, std::vector<Triangle>& found) {
+  TriangleSieve sieve(mesh, box, found);
+  walk_box(mesh.nodes().data(), box, [&](OctreeLink leaf) HWY_ATTR { sieve.add(leaf); });
+  sieve.flush();
 }
 
 /// The view down a ray, for a watertight test of triangles (after Woop, Benthin and Wald, 2013). A vertex is
@@ -77,8 +122,8 @@ class RayView {
   }
 
   /// Rounding can make a side 0 but never flip it, so this passes every lane that distance_to() would.
-  HWY_INLINE hn::Mask<NodeTag> look_at(const WidePoint& p, const WidePoint& q, const WidePoint& r) {
-    const WidePoint a = project(p, seen_[0]), b = project(q, seen_[1]), c = project(r, seen_[2]);
+  HWY_INLINE hn::Mask<NodeTag> look_at(const WideTriangle& t) {
+    const WidePoint a = project(t[0], seen_[0]), b = project(t[1], seen_[1]), c = project(t[2], seen_[2]);
     const NodeFloats u = b.x * c.y - b.y * c.x, v = c.x * a.y - c.y * a.x, w = a.x * b.y - a.y * b.x;
     const NodeFloats zero = hn::Zero(kNodeTag);
     return hn::Or(hn::Min(hn::Min(u, v), w) >= zero, hn::Max(hn::Max(u, v), w) <= zero);
@@ -120,8 +165,6 @@ class RayView {
 HWY_FLATTEN Mesh::Hit cast_triangles(const Mesh& mesh, const Ray& ray, float extent) {
   RayView view(ray);
   Mesh::Hit nearest{ray.max_distance};
-  const auto look = [&](const WidePoint& a, const WidePoint& b, const WidePoint& c)
-                        HWY_ATTR { return view.look_at(a, b, c); };
   const auto confirm = [&](uint32_t index, uint32_t lane) HWY_ATTR {
     const float distance = view.distance_to(lane);
     const bool in_reach = distance >= 0 && distance <= nearest.distance;
@@ -137,7 +180,10 @@ HWY_FLATTEN Mesh::Hit cast_triangles(const Mesh& mesh, const Ray& ray, float ext
   // Projecting moves a vertex by a few parts in 10^7 of its distance, and its boxes must still hold it.
   const float margin = 1e-6F * (extent + max_component(abs(ray.origin)));
   walk_ray(mesh.nodes().data(), ray, splat(margin), [&](OctreeLink leaf) HWY_ATTR {
-    sift(mesh, leaf, look, confirm);
+    for_each_run(leaf, [&](Run run) HWY_ATTR {
+      uint32_t bits = bits_of(view.look_at(load_triangles(mesh, run.first))) & run.lanes;
+      for (; bits != 0; bits &= bits - 1) confirm(run.first + lowest_lane(bits), lowest_lane(bits));
+    });
     return nearest.distance;
   });
   return nearest;

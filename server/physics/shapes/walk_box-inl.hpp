@@ -30,6 +30,11 @@ HWY_INLINE uint32_t bits_of(hn::Mask<NodeTag> mask) {
 
 HWY_INLINE uint32_t lowest_lane(uint32_t bits) { return static_cast<uint32_t>(__builtin_ctz(bits)); }
 
+HWY_INLINE void prefetch_node(const OctreeNode& node) {
+  for (size_t row = 0; row < node.sides.size(); row += 2) __builtin_prefetch(&node.sides[row]);
+  __builtin_prefetch(&node.links);
+}
+
 /// The lanes whose span from `low` to `high` reaches into the box's along one axis.
 HWY_INLINE hn::Mask<NodeTag> spans_meet(NodeFloats low, NodeFloats high, const Aabb& box, int axis) {
   return hn::And(low <= hn::Set(kNodeTag, box.max[axis]), high >= hn::Set(kNodeTag, box.min[axis]));
@@ -59,6 +64,7 @@ HWY_INLINE void walk_box(const OctreeNode* nodes, const Aabb& query, const Visit
       const OctreeLink link = node->links[lowest_lane(bits)];
       if (link.count == 0) {
         stack[size++] = link.index;
+        prefetch_node(nodes[link.index]);
       } else {
         visit(link);
       }
