@@ -17,11 +17,13 @@ class Chord {
   /// Keeps what is behind the plane.
   void clip(Vec3 normal, float offset) {
     const float height = dot(normal, ray_.origin) - offset, climb = dot(normal, ray_.direction);
+    // Both of two flush solids could lose a ray that runs down their seam to rounding.
+    if (std::abs(climb) < 1e-6F && std::abs(height) <= kRayTolerance_m) return;
     if (climb < 0) {
       enter(-height / climb, normal);
     } else if (climb > 0) {
       leave_ = min(leave_, -height / climb);
-    } else if (height > kRayTolerance_m) {
+    } else if (height > 0) {
       leave_ = -kInfinity;
     }
   }

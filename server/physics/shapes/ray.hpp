@@ -7,7 +7,7 @@
 
 namespace arbiter::physics {
 
-/// A ray that passes this close to a segment, or runs this close along a face, touches it.
+/// A ray that passes this close to a segment or a mesh, or runs this close along a face, touches it.
 inline constexpr float kRayTolerance_m = 2e-5F;
 
 struct Ray {

@@ -1,1 +1,2 @@
-arbiter_test(fitting arbiter_fitting)
+arbiter_test(fitting arbiter_fitting arbiter_test_programs)
+add_dependencies(test-fitting arbiter)

@@ -141,6 +141,26 @@ TEST_CASE("no ray slips through a mesh's edges or vertices") {
   });
 }
 
+TEST_CASE("no ray slips between tiles that are turned and laid side by side") {
+  const auto square = grid(1, [](float x, float z) { return Vec3{x - 0.5F, 0.1F, z - 0.5F}; }).mesh();
+  const Quat quarter{0, std::sqrt(0.5F), 0, std::sqrt(0.5F)};
+  Dice dice(5);
+  for (const Shape& tile :
+       std::vector<Shape>{MeshInstance{square, {0.7F, 1, 0.7F}}, Box{{0.35F, 0.1F, 0.35F}}}) {
+    int misses = 0;
+    for (int trial = 0; trial < 2000; ++trial) {
+      const Vec3 seam = dice.point(20) * Vec3{1, 0, 1}, half{0.35F, 0, 0};
+      const Vec3 back = normalize(Vec3{0, 1, 0} + dice.point(trial % 2 == 0 ? 0 : 0.5F));
+      const Ray ray{seam + Vec3{0, 0.1F, 0} + back * 3, -back, 3.001F};
+      const bool hit =
+          shoot(tile, ray, {seam - half, quarter}) || shoot(tile, ray, {seam + half, quarter * quarter});
+      misses += hit ? 0 : 1;
+    }
+    CHECK(misses == 0);
+    CHECK_FALSE(shoot(tile, {{0.3501F, 3, 0}, {0, -1, 0}}));
+  }
+}
+
 TEST_CASE("a ray in the plane of a triangle, but beside it, misses") {
   Soup soup;
   soup.add({0, 0, 0}, {4, 0, 4}, {4, 0, 0});

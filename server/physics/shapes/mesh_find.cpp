@@ -1,0 +1,78 @@
+// The triangles of a mesh that are near a box.
+
+#include "physics/shapes/mesh.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "physics/shapes/mesh_find.cpp"
+#include <hwy/foreach_target.h>
+
+#include "physics/shapes/wide_triangle-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace arbiter::physics::HWY_NAMESPACE {
+
+/// Gathers leaves before it reads any, so that their cache misses overlap, and each loop is mispredicted
+/// once.
+class TriangleSieve {
+ public:
+  TriangleSieve(const Mesh& mesh, const Aabb& box, std::vector<Triangle>& found)
+      : mesh_(mesh), box_(box), found_(found) {}
+
+  HWY_INLINE void add(OctreeLink leaf) {
+    for_each_run(leaf, [&](Run run) HWY_ATTR {
+      if (run_count_ == kMaxRuns) flush();
+      runs_[run_count_++] = run;
+      mesh_.prefetch(run.first);
+    });
+  }
+
+  HWY_INLINE void flush() {
+    uint64_t passed = 0;
+    for (uint32_t i = 0; i < run_count_; ++i) {
+      const WideTriangle t = load_triangles(mesh_, runs_[i].first);
+      const auto meets =
+          hn::And(hn::And(reaches(t[0].x, t[1].x, t[2].x, 0), reaches(t[0].y, t[1].y, t[2].y, 1)),
+                  reaches(t[0].z, t[1].z, t[2].z, 2));
+      passed |= uint64_t{bits_of(meets) & runs_[i].lanes} << (i * kNodeStride);
+    }
+    for (; passed != 0; passed &= passed - 1) {
+      const auto bit = static_cast<uint32_t>(__builtin_ctzll(passed));
+      found_.push_back(mesh_.triangle(runs_[bit / kNodeStride].first + bit % kNodeStride));
+    }
+    run_count_ = 0;
+  }
+
+ private:
+  static constexpr uint32_t kMaxRuns = 64 / kNodeStride;  // A bit for each triangle.
+
+  HWY_INLINE hn::Mask<NodeTag> reaches(NodeFloats a, NodeFloats b, NodeFloats c, int axis) const {
+    return spans_meet(hn::Min(hn::Min(a, b), c), hn::Max(hn::Max(a, b), c), box_, axis);
+  }
+
+  const Mesh& mesh_;
+  Aabb box_;
+  std::vector<Triangle>& found_;
+  Run runs_[kMaxRuns];
+  uint32_t run_count_ = 0;
+};
+
+HWY_FLATTEN void find_triangles(const Mesh& mesh, const Aabb& box, std::vector<Triangle>& found) {
+  TriangleSieve sieve(mesh, box, found);
+  walk_box(mesh.nodes().data(), box, [&](OctreeLink leaf) HWY_ATTR { sieve.add(leaf); });
+  sieve.flush();
+}
+
+}  // namespace arbiter::physics::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace arbiter::physics {
+
+HWY_EXPORT(find_triangles);
+
+void Mesh::find(const Aabb& box, std::vector<Triangle>& found) const {
+  HWY_DYNAMIC_DISPATCH(find_triangles)(*this, box, found);
+}
+
+}  // namespace arbiter::physics
+#endif
