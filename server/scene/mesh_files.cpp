@@ -70,7 +70,7 @@ const BuiltSurface& MeshFiles::surface(const MeshFile& file, Vec3 scale) {
 }
 
 const physics::Shape& MeshFiles::fitted(const MeshFile& file, std::string_view kind, Vec3 scale,
-                                        FunctionRef<physics::Shape(std::vector<Vec3>)> fit) {
+                                        FunctionRef<physics::Shape(const std::vector<Vec3>&)> fit) {
   const auto [entry, fresh] = fitted_.try_emplace({&file, kind, scale.x, scale.y, scale.z});
   if (fresh) {
     report("fitting a shape to", file.path);

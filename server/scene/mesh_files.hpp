@@ -39,7 +39,7 @@ class MeshFiles {
   const BuiltSurface& surface(const MeshFile& file, Vec3 scale);
   /// Remembers the shape that `fit` makes, under the name `kind`.
   const physics::Shape& fitted(const MeshFile& file, std::string_view kind, Vec3 scale,
-                               FunctionRef<physics::Shape(std::vector<Vec3>)> fit);
+                               FunctionRef<physics::Shape(const std::vector<Vec3>&)> fit);
 
   void report(std::string_view doing, const std::filesystem::path& file) const;
 

@@ -122,7 +122,8 @@ physics::Shape Resolver::hull(Json at, const HullKeys& keys) {
   require_one_of(at, {"points", "file"});
   require_scale(at, keys.scale);
   std::string approximation;
-  const auto fit = [&](std::vector<Vec3> points) -> physics::Shape {
+  const auto fit = [&](const std::vector<Vec3>& unscaled) -> physics::Shape {
+    std::vector<Vec3> points = unscaled;
     for (Vec3& point : points) point = point * keys.scale;
     const fitting::FittedHull fitted = fitting::make_hull(points);
     if (fitted.reduced) approximation = "the hull has too many corners, and is simplified";
@@ -190,7 +191,7 @@ ResolvedShape Resolver::compound(Json at, const CompoundKeys& keys, const physic
 }
 
 physics::Shape Resolver::fit_to_file(Json at, std::string_view kind, Vec3 scale,
-                                     FunctionRef<physics::Shape(std::vector<Vec3>)> fit) {
+                                     FunctionRef<physics::Shape(const std::vector<Vec3>&)> fit) {
   MeshFiles& mesh_files = files(at);
   return located(at["file"], [&] {
     return mesh_files.fitted(mesh_files.open(portable_path(at["file"].string())), kind, scale, fit);

@@ -51,7 +51,7 @@ class Resolver {
   ResolvedShape mesh(Json at, const MeshKeys& keys);
   ResolvedShape compound(Json at, const CompoundKeys& keys, const physics::Surface& surface);
   physics::Shape fit_to_file(Json at, std::string_view kind, Vec3 scale,
-                             FunctionRef<physics::Shape(std::vector<Vec3>)> fit);
+                             FunctionRef<physics::Shape(const std::vector<Vec3>&)> fit);
   MeshFiles& files(Json at) const;
 
   physics::WorldSettings world_;

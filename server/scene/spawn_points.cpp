@@ -72,7 +72,7 @@ class SpawnSearch {
     const Terrain::Surroundings around = terrain_.look_around(position);
     const Vec3 size = max(area.half_size(), splat(1)), off = (position - area.center());
     const float off_center = length({off.x / size.x, 0, off.z / size.z});
-    const float level = floor.normal.y > 0.9999F ? 2 : floor.normal.y > 0.99F ? 1 : 0;
+    const float level = floor.normal.y > 0.9999F ? 2.F : floor.normal.y > 0.99F ? 1.F : 0.F;
     return level + around.fronts - 2 * around.backs - (floor.from_behind ? 3.F : 0.F) - off_center -
            0.25F * clamp(off.y / size.y, -1, 1);
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "scene/geometry/surface.hpp"
 #include "scene/gltf/colliders.hpp"
 #include "scene/gltf/joints.hpp"
@@ -97,14 +99,12 @@ class RigidBodyReader {
   void warn_of_bare_meshes() {
     std::vector<bool> physics_below(nodes_.size());
     std::vector<uint32_t> bare;
-    const std::vector<uint32_t>& order = asset_.nodes().parents_first;
-    for (auto i = order.rbegin(); i != order.rend(); ++i) {
-      const Node& node = nodes_[*i];
-      const bool covered = physics_below[*i] || physics_of(node);
+    for (const uint32_t i : std::views::reverse(asset_.nodes().parents_first)) {
+      const Node& node = nodes_[i];
+      const bool covered = physics_below[i] || physics_of(node);
       if (covered && node.parent != kNoNode) physics_below[node.parent] = true;
-      if (!covered && node.in_scene && node.json["mesh"] && !node.json["skin"] &&
-          slots_[*i].holder == kNoNode)
-        bare.push_back(*i);
+      if (!covered && node.in_scene && node.json["mesh"] && !node.json["skin"] && slots_[i].holder == kNoNode)
+        bare.push_back(i);
     }
     if (bare.empty()) return;
     const std::string others =
