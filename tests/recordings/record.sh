@@ -13,7 +13,9 @@ for scene in "$folder"/*.json; do
 done
 # It starts from a checkpoint, so it also notices a change in their layout.
 "$arbiter" trim "$new/machines.arb" "$new/restored.arb" --from 150 --to 190 >/dev/null
-# A match that was played has no scene here, and is made again from its commands.
+# The example games are played in lockstep.
+ARBITER_PROGRAM=$arbiter node "$folder/../../client/web/build/record.js" "$new"
+# Any other match has no scene here, and is made again from its commands.
 for match in "$folder"/*.arb; do
   name=$(basename "$match")
   [[ -e $new/$name ]] || "$arbiter" rerecord "$match" "$new/$name" >/dev/null

@@ -47,7 +47,9 @@ export const ping = (id: number): Bytes =>
   message(wire.ClientMessage.Ping, (builder) => wire.Ping.createPing(builder, BigInt(id)));
 
 export const request = (id: number, steps: string): Bytes =>
-  message(wire.ClientMessage.Request, (builder) => wire.Request.createRequest(builder, id, builder.createString(steps)));
+  message(wire.ClientMessage.Request, (builder) =>
+    wire.Request.createRequest(builder, id, builder.createString(steps)),
+  );
 
 export function view(center: Vec3 | undefined, radius: number): Bytes {
   return message(wire.ClientMessage.View, (builder) => {

@@ -43,11 +43,12 @@ function decode(bytes: Uint8Array): Geometry | undefined {
     }
     case wire.GeometryData.CompoundGeometry: {
       const compound = member(new wire.CompoundGeometry(), fill);
-      const children = list(compound.childrenLength(), (i) => compound.children(i));
-      return {
-        type: "compound",
-        children: children.map((child) => ({ shape: toShape(child), ...toPose(child.pose()), trigger: child.trigger() })),
-      };
+      const children = list(compound.childrenLength(), (i) => compound.children(i)).map((child) => ({
+        shape: toShape(child),
+        ...toPose(child.pose()),
+        trigger: child.trigger(),
+      }));
+      return { type: "compound", children };
     }
     default:
       return undefined; // From a newer server.

@@ -55,7 +55,8 @@ export class Replica {
   summary(): Delta {
     const { tick, bodies, values } = this.world;
     const added = [...bodies.values()].map((body) => ({ ...body }));
-    return { tick, reset: true, partial: false, added, updates: new Map(), events: [], removed: [], values: [...values] };
+    const nothingElse = { updates: new Map(), events: [], removed: [] };
+    return { tick, reset: true, partial: false, added, values: [...values], ...nothingElse };
   }
 
   private reset(precision: wire.Precision | null): void {

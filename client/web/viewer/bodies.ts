@@ -118,7 +118,7 @@ export class Bodies {
   private move(body: Body): void {
     const drawn = this.drawn.get(body);
     if (!drawn) return;
-    for (const instance of drawn.instances) instance.batch.move(instance, poseOf(body, matrix).multiply(instance.place));
+    for (const part of drawn.instances) part.batch.move(part, poseOf(body, matrix).multiply(part.place));
     if (this.showingSleep && drawn.asleep !== body.asleep) this.paint(body);
   }
 

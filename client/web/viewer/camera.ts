@@ -60,17 +60,24 @@ export class CameraRig {
   frame(box: Box3): void {
     if (box.isEmpty()) return;
     this.focus.copy(box.getCenter(this.goal));
-    this.zoomTo(0.95 * box.getSize(new Vector3()).length());
+    const size = box.getSize(new Vector3());
+    // A planar world is seen from the front, and any other from a corner.
+    const flat = size.z < 0.3 * size.y;
+    this.goalOrbit.set(0, flat ? 1.45 : 1.02, flat ? 0 : 0.5);
+    this.zoomTo(size.length() + size.y / 2);
     this.orbit.copy(this.goalOrbit);
   }
 
-  zoomTo(distance: number): void {
-    this.goalOrbit.radius = MathUtils.clamp(distance, 0.3, 5000);
+  /** Swings round to look along -z, over a player of this radius. */
+  standBehind(radius: number): void {
+    this.goalOrbit.set(0, 1.12, 0);
+    this.orbit.theta %= 2 * Math.PI;
+    this.zoomTo(11 + 6 * radius);
   }
 
   /** From right and forward as the viewer sees them, to a level direction in the world. */
   level(right: number, forward: number): Vector3 {
-    return new Vector3(right, 0, -forward).applyAxisAngle(this.camera.up, this.orbit.theta);
+    return new Vector3(right, 0, -forward).applyAxisAngle(this.camera.up, this.goalOrbit.theta);
   }
 
   pointerRay(): Raycaster {
@@ -88,5 +95,9 @@ export class CameraRig {
     this.camera.position.setFromSpherical(this.orbit).add(this.focus);
     this.camera.lookAt(this.focus);
     this.camera.updateMatrixWorld();
+  }
+
+  private zoomTo(distance: number): void {
+    this.goalOrbit.radius = MathUtils.clamp(distance, 0.3, 5000);
   }
 }

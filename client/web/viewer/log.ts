@@ -36,9 +36,8 @@ export class EventLog {
   }
 
   add(events: readonly WorldEvent[]): void {
-    const wanted = events.filter(
-      (event) => !("ofView" in event && event.ofView) && (this.collisions.checked || !event.type.startsWith("collision")),
-    );
+    const real = events.filter((event) => !("ofView" in event && event.ofView));
+    const wanted = this.collisions.checked ? real : real.filter(({ type }) => !type.startsWith("collision"));
     if (wanted.length > 0) this.unshown = [...this.unshown, ...wanted].slice(-MAX_LINES);
   }
 

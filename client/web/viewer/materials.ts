@@ -18,13 +18,14 @@ const VERTEX = /* glsl */ `
 
 const FRAGMENT = /* glsl */ `
   vec3 toEye = normalize(vViewPosition);
-  float rim = pow(1.0 - abs(dot(normal, toEye)), 3.0);
+  float rim = pow(saturate(1.0 - abs(dot(normal, toEye))), 3.0);
   float edge = 0.0;
   #ifdef BOX
-    vec3 inset = (1.0 - abs(vLocal)) * vHalfSize;
+    // With antialiasing, a pixel at an edge may lie just outside its face.
+    vec3 inset = max(1.0 - abs(vLocal), 0.0) * vHalfSize;
     float toEdge = max(min(inset.x, inset.y), min(max(inset.x, inset.y), inset.z));
     float edgeWidth = min(0.05, 0.25 * min(vHalfSize.x, min(vHalfSize.y, vHalfSize.z)));
-    float blur = fwidth(toEdge);
+    float blur = fwidth(toEdge) + 1e-4;
     edge = (1.0 - smoothstep(edgeWidth - blur, edgeWidth + blur, toEdge)) * min(1.0, 2.0 * edgeWidth / blur);
   #endif
 
@@ -34,10 +35,10 @@ const FRAGMENT = /* glsl */ `
   #elif defined(LEVEL)
     vec3 facing = abs((vec4(normal, 0.0) * viewMatrix).xyz);
     vec2 tile = facing.y > 0.6 ? vWorld.xz : facing.x > facing.z ? vWorld.zy : vWorld.xy;
-    vec2 pixel = fwidth(tile);
+    vec2 pixel = fwidth(tile) + 1e-4;
     vec2 wave = clamp((abs(fract(tile / 4.0 + 0.25) - 0.5) - 0.25) * 8.0 / pixel, -1.0, 1.0);
     float near = 1.0 - smoothstep(0.3, 1.5, max(pixel.x, pixel.y));
-    diffuseColor.rgb *= 1.0 + 0.06 * wave.x * wave.y * near + 0.2 * edge;
+    diffuseColor.rgb *= 1.0 + 0.045 * wave.x * wave.y * near + 0.2 * edge;
 
     vec3 sight = cutaway.xyz - cameraPosition;
     float along = dot(vWorld - cameraPosition, sight) / dot(sight, sight);

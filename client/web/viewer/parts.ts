@@ -73,8 +73,10 @@ export function partsOf(shape: Shape, store: World["geometry"], trigger: boolean
       const place = new Matrix4().compose(from.clone().lerp(to, 0.5), along(to.sub(from)), size);
       return [{ model: CYLINDER, place, trigger }];
     }
-    case "plane":
-      return [{ model: PLANE, place: new Matrix4().makeRotationFromQuaternion(along(new Vector3(...shape.normal))), trigger }];
+    case "plane": {
+      const place = new Matrix4().makeRotationFromQuaternion(along(new Vector3(...shape.normal)));
+      return [{ model: PLANE, place, trigger }];
+    }
     case "unknown":
       return [];
     default: {

@@ -23,14 +23,13 @@ class Plot {
     const pen = this.canvas.getContext("2d");
     if (!pen) return;
     const top = 1.15 * Math.max(...this.samples, 1e-6);
-    const step = width / (SAMPLES - 1);
-    const left = width - step * (this.samples.length - 1);
+    const step = width / Math.max(this.samples.length - 1, 1);
     pen.clearRect(0, 0, width, height);
     pen.beginPath();
-    this.samples.forEach((sample, i) => pen.lineTo(left + i * step, height * (1 - sample / top)));
+    this.samples.forEach((sample, i) => pen.lineTo(i * step, height * (1 - sample / top)));
     Object.assign(pen, { strokeStyle: this.colour, fillStyle: `${this.colour}40`, lineWidth: 3 }).stroke();
     pen.lineTo(width, height);
-    pen.lineTo(left, height);
+    pen.lineTo(0, height);
     pen.fill();
   }
 }

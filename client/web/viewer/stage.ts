@@ -4,7 +4,7 @@ import {
 } from "three";
 
 const HORIZON = new Color("#dbe7f2");
-const TO_SUN = new Vector3(-0.52, 0.74, 0.43).normalize();
+const TO_SUN = new Vector3(-0.55, 0.7, 0.46).normalize();
 
 function makeSky(): Mesh {
   const material = new ShaderMaterial({
@@ -46,7 +46,7 @@ function makeSky(): Mesh {
 export class Stage {
   readonly scene = new Scene();
   private readonly renderer: WebGLRenderer;
-  private readonly sun = new DirectionalLight("#fff1dc", 2.3);
+  private readonly sun = new DirectionalLight("#fff0d8", 2.7);
   private readonly fog = new Fog(HORIZON);
   private readonly sunAxes = new Quaternion();
 
@@ -62,7 +62,7 @@ export class Stage {
     this.sun.shadow.radius = 2;
     this.sunAxes.setFromRotationMatrix(this.sun.matrix.clone().lookAt(TO_SUN, new Vector3(), this.sun.up));
     this.scene.fog = this.fog;
-    this.scene.add(makeSky(), new HemisphereLight("#c9defc", "#a79c8c", 1.55), this.sun, this.sun.target);
+    this.scene.add(makeSky(), new HemisphereLight("#d2e3fb", "#c4b8a6", 1.75), this.sun, this.sun.target);
   }
 
   /** The fog, the shadows and the clipping planes all scale with the distance to what is looked at. */

@@ -48,6 +48,7 @@ class Viewer {
       this.labels.clear();
       this.followedId = 0;
       this.framed = false;
+      this.inspector.pickedId = 0;
     });
   }
 
@@ -77,7 +78,7 @@ class Viewer {
     const { rig, keyboard } = this;
     const own = world.bodies.get(this.seat.player?.body?.id ?? 0);
     if (!this.framed) {
-      if (own) rig.zoomTo(8 + 10 * this.bodies.radiusOf(own));
+      if (own) rig.standBehind(this.bodies.radiusOf(own));
       else if (!this.seat.player) rig.frame(this.bodies.bounds());
       this.framed = this.bodies.complete && world.bodies.size > 0 && (own !== undefined || !this.seat.player);
     }
@@ -99,10 +100,8 @@ class Viewer {
     if (!seat.player || !body) return;
     const buttons = keyboard.holds("first") + 2 * keyboard.holds("second");
     this.aim = buttons === 0 ? undefined : (this.aim ?? this.aimFrom(body));
-    // Rounded, or the camera's easing would send a new input on every tick for seconds.
-    const rounded = (v: Vector3): Vec3 => v.multiplyScalar(256).round().divideScalar(256).toArray();
-    const look = this.aim ?? rounded(this.rig.level(0, 1));
-    seat.player.setInput({ move: rounded(this.heading()), jump: keyboard.holds("jump") > 0, look, buttons });
+    const look = this.aim ?? this.rig.level(0, 1).toArray();
+    seat.player.setInput({ move: this.heading().toArray(), jump: keyboard.holds("jump") > 0, look, buttons });
   }
 
   /** From the body towards what is under the pointer. */

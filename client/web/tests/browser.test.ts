@@ -1,0 +1,134 @@
+// The viewer in headless Chromium, served by a real server. CHROMIUM names the browser if it is not on PATH.
+
+import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
+import { test } from "node:test";
+import { chromium, type Page } from "playwright-core";
+import { must, serve, type Server, until } from "./server.js";
+
+/** Without a GPU every pixel is dear. */
+const VIEWPORT = { width: 640, height: 360 };
+
+/** Fails if a page reports an error, or asks any other server for anything. */
+function browse(
+  scene: string | object,
+  options: string[],
+  use: (open: (query: string) => Promise<Page>, server: Server) => Promise<void>,
+): Promise<void> {
+  return serve(scene, options, async (server) => {
+    const executablePath = process.env["CHROMIUM"] ?? execSync("command -v chromium", { encoding: "utf8" }).trim();
+    const browser = await chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader"] });
+    const faults: string[] = [];
+    const open = async (query: string): Promise<Page> => {
+      const page = await browser.newPage({ viewport: VIEWPORT });
+      page.setDefaultTimeout(120_000);
+      page.on("pageerror", (error) => faults.push(error.message));
+      page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+      page.on("request", (request) => new URL(request.url()).host !== server.address && faults.push(request.url()));
+      await page.goto(`http://${server.address}/?quality=low&${query}`);
+      return page;
+    };
+    try {
+      await use(open, server);
+      assert.deepEqual(faults, []);
+    } finally {
+      await browser.close();
+    }
+  });
+}
+
+/** Waits for the element's text to match. */
+const shows = (page: Page, selector: string, text: string | RegExp): Promise<void> =>
+  page.locator(selector, { hasText: text }).first().waitFor({ state: "attached" });
+
+/** The picture alone, once the camera has come to rest. */
+async function picture(page: Page): Promise<Buffer> {
+  const take = (): Promise<Buffer> => page.screenshot({ clip: { x: 120, y: 90, width: 400, height: 190 } });
+  let last = await take();
+  await until("a still picture", async () => last.equals((last = await take())));
+  return last;
+}
+
+test("a player scores by keyboard, and two pages see the score change", () =>
+  browse("examples/football/scene.json", [], async (open, server) => {
+    const game = await server.runRules("football");
+    const [player, watcher] = [await open(""), await open("")];
+    await player.locator("#name").fill("Ann");
+    await player.keyboard.press("Enter");
+    for (const page of [player, watcher]) {
+      await shows(page, "#labels", "Ann");
+      await shows(page, "#values", /^Blue0Red0$/);
+    }
+    await until("the line-up", () => game.world.find("Ann")?.position[2] === 0);
+
+    await player.keyboard.down("d");
+    await until("a goal", () => game.world.values.get("Blue") === "1");
+    await game.send({ pause: true });
+    await Promise.all([player, watcher].map((page) => shows(page, "#values", /^Blue1Red0$/)));
+
+    // A page that loses the focus lets go of its keys.
+    assert.equal(game.players.get("Ann")?.move[0], 1);
+    await player.evaluate(() => dispatchEvent(new Event("blur")));
+    await until("the release", async () => {
+      await game.send({ step: 1 });
+      return game.players.get("Ann")?.move[0] === 0;
+    });
+  }));
+
+test("a recording is scrubbed both ways", () =>
+  browse("tests/recordings/football.arb", [], async (open) => {
+    const page = await open("");
+    const slider = page.locator("#scrub");
+    const seek = async (tick: string): Promise<void> => {
+      await slider.fill(tick);
+      await shows(page, "#counts", `Tick ${tick} `);
+    };
+    await seek("30");
+    await shows(page, "#values", /^Blue0Red0$/);
+    const kickOff = await picture(page);
+
+    const { width, height } = must(await slider.boundingBox());
+    await slider.click({ position: { x: width - 1, y: height / 2 } });
+    await shows(page, "#counts", `Tick ${must(await slider.getAttribute("max"))} `);
+    await shows(page, "#values", /^Blue[1-9]Red[1-9]$/);
+    assert(!kickOff.equals(await picture(page)));
+
+    await seek("30");
+    await shows(page, "#values", /^Blue0Red0$/);
+    assert(kickOff.equals(await picture(page)), "the same tick gives the same picture");
+    await page.locator("#pause").click();
+    await shows(page, "#values", /[1-9]/);
+  }));
+
+test("bodies are inspected, overlays are drawn, and names stay text", () => {
+  const markup = "<img src=x onerror=alert(1)>";
+  const bodies = [
+    { name: "floor", motion: "static", shape: { type: "box", size: [6, 1, 6] }, position: [0, -0.5, 0] },
+    { name: markup, tag: markup, shape: { type: "box", size: [2, 2, 2] }, position: [0, 1.1, 0] },
+    { name: "zone", motion: "static", trigger: true, shape: { type: "sphere", radius: 1 }, position: [2.2, 1, 0] },
+  ];
+  return browse({ bodies }, ["--paused"], async (open, server) => {
+    const game = await server.control();
+    const page = await open("");
+    await shows(page, "#counts", "3 bodies");
+    await game.send([{ set_value: { key: markup, value: markup } }, { message: { text: markup } }, { step: 120 }]);
+    await shows(page, "#messages", markup);
+    await shows(page, "#values", markup + markup);
+    await page.locator("#events summary").click();
+    await shows(page, "#log", `floor hit ${markup}`);
+    await page.locator("#events summary").click();
+    await page.mouse.click(VIEWPORT.width / 2, VIEWPORT.height / 2);
+    await shows(page, "#picked", markup);
+    await shows(page, "#facts", /dynamic, asleep.*onerror.*0\.00, 1\.00, 0\.00/);
+    assert.equal(await page.locator("img").count(), 1);
+    await shows(page, "#plots", /Tick time[\d.]+ ms.*[\d.]+ kB\/s.*Latency[\d.]+ ms/);
+
+    await page.mouse.click(5, 300);
+    await page.locator("#messages p").waitFor({ state: "detached" });
+    for (const overlay of ["sleep", "contacts", "triggers", "octree"]) {
+      const before = await picture(page);
+      await page.locator(`#show-${overlay}`).dispatchEvent("click");
+      await until(`the ${overlay} overlay`, async () => !before.equals(await picture(page)));
+    }
+  });
+});

@@ -1,0 +1,83 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { EventType } from "#wire";
+import { BitReader } from "../library/bits.js";
+import { MessageReader } from "../library/framing.js";
+import { readBodies, readEvents, Track } from "../library/packed.js";
+import { inProject, must } from "./server.js";
+
+interface Vectors {
+  numbers: { order: number; value: number; bits: number; hex: string }[];
+  bodies: {
+    name: string;
+    steps_per_metre: number;
+    rotation_steps: number;
+    snapshots: { tick: number; hex: string; bodies: number[][] }[];
+  }[];
+  events: { steps_per_metre: number; tick: number; hex: string; events: object[] }[];
+}
+
+const vectors = JSON.parse(readFileSync(inProject("schema/packed_vectors.json"), "utf8")) as Vectors;
+const reader = (hex: string): BitReader => new BitReader(Buffer.from(hex, "hex"));
+
+test("numbers decode as the C++ vectors say", () => {
+  assert(vectors.numbers.length > 0);
+  for (const { order, value, bits, hex } of vectors.numbers) {
+    const input = reader(hex);
+    assert.deepEqual([input.number(order), input.position], [value, bits]);
+  }
+});
+
+test("bodies decode as the C++ vectors say", () => {
+  assert(vectors.bodies.length > 0);
+  for (const { name, steps_per_metre: stepsPerMetre, rotation_steps: rotationSteps, snapshots } of vectors.bodies) {
+    const tracks = new Map<number, Track>();
+    for (const { tick, hex, bodies } of snapshots) {
+      const input = reader(hex);
+      const records: number[][] = [];
+      readBodies(input, (id) => {
+        const track = tracks.get(id) ?? new Track();
+        tracks.set(id, track);
+        track.read(input, tick, { stepsPerMetre, rotationSteps });
+        records.push([id, ...track.position, ...track.rotation, Number(track.asleep)]);
+      });
+      assert.deepEqual(records, bodies, `${name}, at tick ${tick}`);
+    }
+  }
+});
+
+test("events decode as the C++ vectors say", () => {
+  assert(vectors.events.length > 0);
+  const asFloats = (value: unknown): unknown =>
+    JSON.parse(JSON.stringify(value), (_, x: unknown) => (typeof x === "number" ? Math.fround(x) : x));
+  for (const { steps_per_metre: stepsPerMetre, tick, hex, events } of vectors.events) {
+    const decoded = readEvents(reader(hex), tick, { stepsPerMetre, rotationSteps: 1024 });
+    const spelled = decoded.map(({ type, ofView, touch, ...rest }) => ({
+      ...rest,
+      ...touch,
+      type: EventType[type],
+      of_view: ofView,
+    }));
+    assert.deepEqual(asFloats(spelled), asFloats(events));
+  }
+});
+
+test("a stream that is cut short, or never ends a number, is refused", () => {
+  const { hex, tick } = must(vectors.events[0]);
+  const precision = { stepsPerMetre: 1024, rotationSteps: 1024 };
+  assert.throws(() => readEvents(reader(hex.slice(0, 20)), tick, precision), /ends early/);
+  assert.throws(() => reader("0000000000000001").number(0), /too long/);
+});
+
+test("messages are found however the stream is cut", () => {
+  const messages = [[1, 0, 0, 0, 7], [3, 0, 0, 0, 1, 2, 3], [2, 0, 0, 0, 8, 9]];
+  const stream = Uint8Array.from(messages.flat());
+  for (let size = 1; size <= stream.length; size++) {
+    const framing = new MessageReader();
+    const found: Uint8Array[] = [];
+    for (let at = 0; at < stream.length; at += size) found.push(...framing.feed(stream.subarray(at, at + size)));
+    assert.deepEqual(found.map((message) => [...message]), messages);
+  }
+  assert.throws(() => [...new MessageReader().feed(Buffer.from("HTTP/1.1 400"))], /is it an Arbiter server/);
+});

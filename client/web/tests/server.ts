@@ -1,0 +1,93 @@
+// Real servers for the tests. ARBITER_PROGRAM names the program, which is the release build's by default.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { type Client, control, type Controller, type ControllerOptions } from "arbiter-client";
+
+export const SECRET = "a secret for the tests";
+
+/** The bundled tests run from client/web/build. */
+export const inProject = (path: string): string => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
+
+export const PROGRAM = process.env["ARBITER_PROGRAM"] ?? inProject("build/release/bin/arbiter");
+
+export async function until(what: string, condition: () => unknown): Promise<void> {
+  const deadline = performance.now() + 60_000;
+  while (!(await condition())) {
+    if (performance.now() > deadline) throw new Error(`timed out waiting for ${what}`);
+    await sleep(5);
+  }
+}
+
+export function must<T>(value: T | null | undefined): T {
+  if (value === undefined || value === null) throw new Error("a value is missing");
+  return value;
+}
+
+export async function inFolder<T>(use: (folder: string) => T | Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), "arbiter-"));
+  try {
+    return await use(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+export class Server {
+  readonly closers: (() => void)[] = [];
+
+  constructor(readonly address: string) {}
+
+  /** Has the client closed along with the server. */
+  async keep<C extends Pick<Client, "close">>(joining: Promise<C>): Promise<C> {
+    const client = await joining;
+    this.closers.push(() => client.close());
+    return client;
+  }
+
+  control(options: Partial<ControllerOptions> = {}, address = this.address): Promise<Controller> {
+    return this.keep(control(address, { secret: SECRET, ...options }));
+  }
+
+  /** Runs an example's rules in this process, and gives their controller. */
+  async runRules(game: string): Promise<Controller> {
+    Object.assign(process.env, { ARBITER_ADDRESS: this.address, ARBITER_CONTROLLER_SECRET: SECRET });
+    // A module runs once for each URL.
+    const url = `${pathToFileURL(inProject(`examples/${game}/rules.js`)).href}?${performance.now()}`;
+    return this.keep((import(url) as Promise<{ game: Controller }>).then((rules) => rules.game));
+  }
+}
+
+/** Serves a file of the project, or a scene, for as long as `use` runs. */
+export function serve<T>(scene: string | object, options: string[], use: (server: Server) => Promise<T>): Promise<T> {
+  return inFolder(async (folder) => {
+    const file = typeof scene === "string" ? inProject(scene) : join(folder, "scene.json");
+    if (typeof scene !== "string") writeFileSync(file, JSON.stringify(scene));
+    const child = spawn(PROGRAM, ["serve", file, "--listen", "127.0.0.1:0", "--threads", "1", ...options], {
+      env: { ...process.env, ARBITER_CONTROLLER_SECRET: SECRET },
+    });
+    let log = "";
+    child.stderr.on("data", (text: Buffer) => (log += text.toString()));
+    const exit = once(child, "close");
+    const [line] = (await Promise.race([once(createInterface(child.stdout), "line"), exit])) as unknown[];
+    if (typeof line !== "string") throw new Error(`the server did not start: ${log}`);
+
+    const server = new Server(line.replace("listening on ", ""));
+    let result: T;
+    try {
+      result = await use(server);
+    } finally {
+      for (const close of server.closers) close();
+      child.kill();
+      await exit;
+    }
+    if (child.exitCode !== 0) throw new Error(`the server failed: ${log}`);
+    return result;
+  });
+}
