@@ -10,6 +10,9 @@ target_compile_options(arbiter_test_main PUBLIC -O0)
 add_library(arbiter_test_programs STATIC support/programs.cpp)
 target_include_directories(arbiter_test_programs PUBLIC ${PROJECT_SOURCE_DIR})
 
+add_library(arbiter_test_allocations OBJECT support/allocations.cpp)
+target_include_directories(arbiter_test_allocations PUBLIC ${PROJECT_SOURCE_DIR})
+
 # arbiter_test(NAME libraries...) makes test-NAME from the sources in the calling folder.
 function(arbiter_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -25,9 +25,9 @@ class ArchiveWriter {
   explicit ArchiveWriter(std::vector<std::byte>& bytes) : bytes_(bytes) {}
 
   void operator()(const auto&... fields) { (write(fields), ...); }
-  void append(std::span<const std::byte> more) { bytes_.insert(bytes_.end(), more.begin(), more.end()); }
 
  private:
+  void append(std::span<const std::byte> more) { bytes_.insert(bytes_.end(), more.begin(), more.end()); }
   void write(const Packed auto& field) { append(std::as_bytes(std::span(&field, 1))); }
   void write(bool flag) { bytes_.push_back(std::byte{flag}); }
   void write(const std::string& text) {

@@ -67,7 +67,8 @@ void Room::State::write_controls(std::vector<std::byte>& bytes) const {
 
 Checkpoint Room::State::save() const {
   Checkpoint checkpoint;
-  ArchiveWriter write(checkpoint.state);
+  std::vector<std::byte> own;
+  ArchiveWriter write(own);
   write(frame.tick, directory.last_body_number, directory.last_joint_number);
 
   std::vector<Directory::Body> bodies = directory.bodies();
@@ -84,8 +85,10 @@ Checkpoint Room::State::save() const {
   }
   write(count_of(values));
   for (const auto& [key, value] : values) write(key, value);
-  write_controls(checkpoint.state);
-  write.append(world.save());
+  write_controls(own);
+  // The world's part is by far the larger, so its buffer is the one that is kept.
+  checkpoint.state = world.save();
+  checkpoint.state.insert(checkpoint.state.begin(), own.begin(), own.end());
   return checkpoint;
 }
 

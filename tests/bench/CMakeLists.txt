@@ -41,6 +41,7 @@ endfunction()
 if(TARGET arbiter_physics)
   arbiter_bench_engine(arbiter arbiter_bench_descriptions)
   arbiter_benchmark(recording arbiter_recording)
+  arbiter_benchmark(walkers arbiter_room)
   add_test(NAME bench COMMAND arbiter-bench room rays sight heavy:10 --engines arbiter --json)
 endif()
 

@@ -59,6 +59,11 @@ Gait::Gait(const physics::WorldSettings& world, const PlayerSettings& player)
   radius = max(max(half_size.x, half_size.z), kProbeSkin_m);
 }
 
+Vec3 Gait::along_wall(Vec3 normal, Vec3 v) const {
+  const Vec3 outward = normalize(level(normal), {});
+  return v - outward * min(dot(v, outward), 0);
+}
+
 Vec3 Gait::wish(const PlayerInput& input) const {
   Vec3 move = input.move;
   if (planar) move.z = 0;

@@ -15,6 +15,8 @@ struct Gait {
   Vec3 level(Vec3 v) const { return v - up * dot(v, up); }
   /// A level velocity, raised or lowered to lie in a walkable surface.
   Vec3 along(Vec3 surface, Vec3 v) const { return v - up * (dot(v, surface) / dot(up, surface)); }
+  /// A level velocity, without its part into a face.
+  Vec3 along_wall(Vec3 normal, Vec3 v) const;
   /// The level velocity that the input asks for.
   Vec3 wish(const PlayerInput& input) const;
   /// One tick of steering in the air: it turns and speeds up a body, and never brakes one that has no input.

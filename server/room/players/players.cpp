@@ -39,7 +39,7 @@ bool is_wedged(const Gait& gait, Vec3 velocity, std::span<const physics::Contact
   if (contacts.size() < 2 || length(velocity) > tuning::kLaunchSpeed_mps) return false;
   Vec3 push;
   for (const physics::Contact& contact : contacts) push += contact.normal * contact.impulse;
-  return push != Vec3{} && dot(normalize(push, {}), gait.up) > 0.95F;
+  return push != Vec3{} && dot(normalize(push, {}), gait.up) > tuning::kWedgedRise;
 }
 
 void lasting_fields(auto& archive, auto& player) {
@@ -114,7 +114,8 @@ void Players::steer(Player& player) {
   if (state.asleep && player.idle()) return;
   if (!gait_.has_gravity()) {
     const Vec3 velocity = approach(state.velocity, gait_.wish(player.input), gait_.ground_gain);
-    return drive(world_, player, velocity, state.angular_velocity * (player.idle() ? 0.9F : 1));
+    return drive(world_, player, velocity,
+                 state.angular_velocity * (player.idle() ? tuning::kIdleSpinKept : 1));
   }
   contacts_.clear();
   if (!player.displaced && !player.ground) world_.contacts(player.body, contacts_);

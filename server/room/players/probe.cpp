@@ -45,26 +45,40 @@ std::optional<Ground> Probe::support(physics::BodyId body, Vec3 point, Vec3 norm
   const Vec3 up = gait_.up;
   const float rise = dot(normal, up);
   const float room = headroom(point);
-  if (rise < tuning::kWallRise || room < 0) return std::nullopt;
-  if (rise > tuning::kSamePlaneCosine) return Ground{body, normal, normal, point};
-
   const Vec3 inward = -normalize(gait_.level(normal));
+  const Ground face{body, normal, normal, point};
+  if (rise < tuning::kWallRise) return std::nullopt;
+  if (rise > tuning::kSamePlaneCosine) return room >= 0 ? std::optional(face) : std::nullopt;
+
+  if (gait_.walkable(normal)) {
+    // A slope has no height to limit. The edge of a ledge has, though a round foot could roll over it.
+    const float depth = tuning::kLedgeDepths_m[0];
+    const auto top = top_under(point + inward * depth, depth * gait_.steepest_gradient + kSlop_m, depth);
+    if (top && dot(top->normal, normal) > tuning::kSamePlaneCosine) return face;
+    if (room < 0) return std::nullopt;
+    return top ? Ground{body, normal, top->normal, top->point} : face;
+  }
+
+  if (room < 0) return std::nullopt;
   for (const float depth : tuning::kLedgeDepths_m) {
     const Vec3 past = point + inward * depth;
-    const float above = clamp(headroom(past), 0, gait_.step_height + kSlop_m);
-    const auto top =
-        cast(nullptr, {past + up * above, -up, above + depth * gait_.steepest_gradient + kSlop_m});
-    if (top && top->distance > 0 && gait_.walkable(top->normal))
+    if (const auto top = top_under(past, clamp(headroom(past), 0, gait_.step_height + kSlop_m), depth)) {
       return Ground{body, normal, top->normal, top->point};
-    if (gait_.walkable(normal)) return Ground{body, normal, normal, point};
+    }
   }
 
   // A rail or a rock has no top to find. It is crossed if it is low, and later ledges still count from the
-  // floor.
-  const float run = min(gait_.step_height / gait_.steepest_gradient, 1) + 2 * tuning::kProbeSkin_m;
+  // floor. Any slope that is too steep rises into this ray.
+  const float run = gait_.step_height / gait_.steepest_gradient + 2 * tuning::kProbeSkin_m;
   if (cast(nullptr, {point + up * room - inward * tuning::kProbeSkin_m, inward, run})) return std::nullopt;
   const float height = gait_.step_height + kSlop_m - room;
   return Ground{body, normal, from_.surface, point - up * max(height, 0)};
+}
+
+std::optional<physics::Hit> Probe::top_under(Vec3 point, float above, float depth) const {
+  const float below = depth * gait_.steepest_gradient + kSlop_m;
+  const auto top = cast(nullptr, {point + gait_.up * above, -gait_.up, above + below});
+  return top && top->distance > 0 && gait_.walkable(top->normal) ? top : std::nullopt;
 }
 
 /// The walker's own shape lands exactly, but catches on a wall that it touches. Then the slim one is tried.

@@ -28,6 +28,8 @@ class Probe {
  private:
   std::optional<Foothold> land(Vec3 start, Vec3 direction, float distance) const;
   Vec3 slide(Vec3 start, Vec3 travel) const;
+  /// A walkable surface from `above` over a point that is `depth` past an edge, to just under it.
+  std::optional<physics::Hit> top_under(Vec3 point, float above, float depth) const;
   bool is_over_floor(const Foothold& foothold) const;
   /// How far a point is below the top of the highest ledge that the walker climbs.
   float headroom(Vec3 point) const;

@@ -13,6 +13,9 @@ inline constexpr float kLeastRollAcceleration_mps2 = 16;
 /// In the air. Weak enough that a ball pressed to a wall does not hang there by friction.
 inline constexpr float kAirRampUp_s = 0.7F;
 
+/// Without gravity there is no ground to stop a spin, so an idle player keeps this share of it each tick.
+inline constexpr float kIdleSpinKept = 0.9F;
+
 // Ground
 
 /// A walker that parts from its ground faster than this has been thrown, and is not pulled back down.
@@ -23,6 +26,8 @@ inline constexpr float kPlantedGap_m = 0.001F;
 inline constexpr float kSamePlaneCosine = 0.9999F;
 /// A face whose normal rises less than this (1 degree) is a wall, which bears no weight.
 inline constexpr float kWallRise = 0.02F;
+/// Steep faces whose pushes add up to within this cosine (18 degrees) of straight up hold a player fast.
+inline constexpr float kWedgedRise = 0.95F;
 /// So that a slope of exactly `max_slope` can be walked.
 inline constexpr float kSlopeTolerance_rad = 0.002F;
 

@@ -33,9 +33,22 @@ void Walker::recheck_ground() {
     ground = {};
   } else if (!world_.contains(ground.body) || world_.state(ground.body).pose != ground.body_pose ||
              !meets(world_.filter(player_.body), world_.filter(ground.body))) {
+    if (world_.contains(ground.body)) follow_nudge();
     const auto under = probe(ground).step_down(state_.pose.position, -gait_.up, tuning::kProbeLift_m);
     ground = under ? under->ground : Ground{};
   }
+}
+
+/// A platform that commands move a little at a time carries its rider too.
+void Walker::follow_nudge() {
+  Ground& ground = player_.ground;
+  if (directory_.info(ground.body).description.def.motion != physics::Motion::kinematic) return;
+  const Vec3 shift = world_.state(ground.body).pose * to_local(ground.body_pose, ground.point) - ground.point;
+  // Any farther, and a wall could be passed.
+  if (length(shift) > gait_.radius / 2) return;
+  ground.point += shift;
+  player_.start = state_.pose.position += shift;
+  world_.set_pose(player_.body, state_.pose);
 }
 
 void Walker::steer_on_ground() {
@@ -61,9 +74,8 @@ void Walker::steer_in_air() {
   Vec3 steering = gait_.air_steering(own, gait_.wish(player_.input));
   // Without friction, steering into a steep face would drive the walker up it.
   for (const physics::Contact& contact : contacts_) {
-    if (dot(contact.normal, gait_.up) < tuning::kWallRise) continue;
-    const Vec3 outward = normalize(gait_.level(contact.normal), {});
-    steering -= outward * min(dot(steering, outward), 0);
+    if (dot(contact.normal, gait_.up) > tuning::kWallRise)
+      steering = gait_.along_wall(contact.normal, steering);
   }
   player_.stride = own + steering;
   if (player_.wedged && player_.wants_to_jump()) steering += gait_.up * gait_.jump_speed;
@@ -98,20 +110,22 @@ void Walker::follow_ground() {
     }
   }
 
-  // A face that is too steep counts as a wall: the walker goes back down it, the way that it came.
   const float risen = max(dot(position - start, from.surface), 0);
-  Vec3 down = -gait_.up;
-  if (const Vec3 steep = steep_push(); steep != Vec3{}) {
-    const Vec3 outward = normalize(gait_.level(steep), {});
-    stride -= outward * min(dot(stride, outward), 0);
-    if (risen > 0) down = normalize(down - steep * dot(down, steep), down);
-  }
-
   const float slope_drop = length(gait_.level(position - start)) * gait_.steepest_gradient;
   const float reach = gait_.step_height + physics::tuning::kSlop_m + slope_drop + 2 * risen;
-  std::optional<Foothold> foothold = planted();
-  if (!foothold) foothold = probe(from).step_down(position, down, reach);
-  if (foothold) return stand(*foothold, stride);
+  // What cannot be climbed counts as a wall: the walker goes back down it, the way that it came.
+  const auto back_down = [&](Vec3 face) {
+    const Vec3 down = -gait_.up;
+    return probe(from).step_down(position, risen > 0 ? normalize(down - face * dot(down, face), down) : down,
+                                 reach);
+  };
+  const Vec3 steep = uphill_push(false);
+  stride = gait_.along_wall(steep, stride);
+  if (const auto foothold = planted()) return stand(*foothold, stride);
+  if (const auto foothold = back_down(steep)) return stand(*foothold, stride);
+  if (const Vec3 edge = uphill_push(true); edge != Vec3{}) {
+    if (const auto foothold = back_down(edge)) return stand(*foothold, gait_.along_wall(edge, stride));
+  }
 
   // It leaves a ramp's end level, and is not flung.
   player_.ground = {};
@@ -158,13 +172,13 @@ bool Walker::is_blocked(Vec3 stride) const {
   return false;
 }
 
-Vec3 Walker::steep_push() const {
+Vec3 Walker::uphill_push(bool walkable) const {
   Vec3 push;
   for (const physics::Contact& contact : contacts_) {
-    const bool steep = dot(contact.normal, gait_.up) > tuning::kWallRise && !gait_.walkable(contact.normal);
-    if (steep && !is_dynamic(contact.other) && dot(contact.normal, player_.stride) < 0) {
-      push += contact.normal * contact.impulse;
-    }
+    const Vec3 normal = contact.normal;
+    if (dot(normal, gait_.up) <= tuning::kWallRise || gait_.walkable(normal) != walkable) continue;
+    if (dot(normal, player_.ground.surface) > tuning::kSamePlaneCosine || is_dynamic(contact.other)) continue;
+    if (dot(normal, player_.stride) < 0) push += normal * contact.impulse;
   }
   return normalize(push, {});
 }

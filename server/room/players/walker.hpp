@@ -20,14 +20,15 @@ class Walker {
 
  private:
   void recheck_ground();
+  void follow_nudge();
   void steer_on_ground();
   void steer_in_air();
 
   void follow_ground();
   void land();
   bool is_blocked(Vec3 stride) const;
-  /// The mean normal of the faces that are too steep to climb and have pushed it up; zero if none has.
-  Vec3 steep_push() const;
+  /// The mean normal of the walkable, or else the steep, contacts that have pushed it up; zero if none has.
+  Vec3 uphill_push(bool walkable) const;
   std::optional<Foothold> planted() const;
   void stand(const Foothold& foothold, Vec3 stride);
 

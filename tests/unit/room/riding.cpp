@@ -25,6 +25,15 @@ TEST_CASE("a walker rides a platform that starts, turns back and stops") {
   CHECK(play.events("p", "deck") == Words{"enter"});
 }
 
+TEST_CASE("a walker rides a platform that commands move a little each tick") {
+  const Vec3 step = GENERATE(Vec3{0.03F, 0, 0}, Vec3{0, 0.04F, 0}, Vec3{0, -0.04F, 0.02F});
+  Play play({deck()});
+  play.run(60);
+  for (int tick = 0; tick < 100; ++tick)
+    play.then(Set{.body = "deck", .position = play.position("deck") + step}).run(1);
+  CHECK(play.feet() == Near{step * 100, 0.01});
+}
+
 TEST_CASE("a walker goes round with a turntable, and does not drift outwards") {
   Play play({deck()}, {3, 0, 0});
   play.then(Set{.body = "deck", .angular_velocity = Vec3{0, 1.5F, 0}}).run(600);

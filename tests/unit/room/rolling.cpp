@@ -1,5 +1,6 @@
 // Rolling players, and how any player comes and goes.
 
+#include "tests/support/allocations.hpp"
 #include "tests/unit/room/players.hpp"
 
 namespace arbiter::room::test {
@@ -97,6 +98,23 @@ TEST_CASE("leaving removes a player's body and ends its pairs") {
   Play play({slab()});
   CHECK(play.then(Leave{"p"}).run(1).events("p", "floor") == Words{"enter", "exit"});
   CHECK_FALSE(play.room.find("p"));
+}
+
+TEST_CASE("a steady tick allocates nothing, with input, steps, jumps, forces and events") {
+  const Body zone = box("zone", {1, 0, 0}, {1, 4, 40}).trigger();
+  Room room(playground(GENERATE(Control::roll, Control::walk),
+                       {grid(), ledge(2, 0.2F), zone, box("crate", {-9, 1, 0})}, {0, 1, 0}));
+  const std::string name = "a name that is too long for a small string";
+  room.tick(std::vector<Command>{Join{name}, Force{"crate", {1, 0, 0}}});
+  const std::vector<Command> inputs = {Input{name, {.move = {1, 0, 0}}}, Input{name, {.move = {-1, 0, 0}}},
+                                       Input{name, {.jump = true}}, Input{name}};
+  const auto allocations_in_laps = [&](size_t laps) {
+    const size_t before = arbiter::test::allocation_count();
+    for (size_t tick = 0; tick < laps * 360; ++tick) room.tick({&inputs[tick / 90 % 4], 1});
+    return arbiter::test::allocation_count() - before;
+  };
+  CHECK(allocations_in_laps(5) > 0);
+  CHECK(allocations_in_laps(3) == 0);
 }
 
 }  // namespace arbiter::room::test

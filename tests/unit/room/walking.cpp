@@ -66,6 +66,34 @@ TEST_CASE("a higher ledge is a wall, at which a walker keeps still") {
   CHECK(play.at().x == about(1.72, 0.03));
 }
 
+TEST_CASE("with no step height a kerb is a wall, though a slope is still climbed") {
+  const bool mesh = GENERATE(false, true);
+  const auto reach = [&](const Body& obstacle) {
+    RoomDescription description = playground(Control::walk, course({obstacle}, mesh), {0, 0.95F, 0});
+    description.player.step_height = 0;
+    return Play(description).go({1, 0, 0}, 120).back().pose.position;
+  };
+  CHECK(reach(ledge(2, 0.05F)) == Near{{1.834F, kWalkerHalfHeight, 0}, 0.02});
+  CHECK(reach(ramp(40, {2, 0, 0})).x > 5.5F);
+}
+
+TEST_CASE("a slope past a very low limit is a wall too") {
+  RoomDescription description = playground(Control::walk, {slab(), ramp(10)}, {-2, 0.95F, 0});
+  description.player.max_slope = radians(5);
+  CHECK(highest(Play(description).go({1, 0, 0}, 180)) < kWalkerHalfHeight + 0.01F);
+}
+
+TEST_CASE("a walker of any shape takes stairs, at any tick rate") {
+  RoomDescription description = playground(Control::walk, course(stairs(0.2F, 0.3F), false), {0, 0.95F, 0});
+  description.player.body.def.shape = GENERATE(as<physics::Shape>{}, physics::Box{{0.3F, 0.9F, 0.3F}},
+                                               physics::Cylinder{0.3F, 0.9F}, physics::Sphere{0.9F});
+  const uint32_t rate = GENERATE(20, 240);
+  description.world.tick_rate = static_cast<float>(rate);
+  Play play(description);
+  play.go({1, 0, 0}, 3 * rate);
+  CHECK(play.feet() == Near{{8.85F, 1.6F, 0}, 0.2});
+}
+
 TEST_CASE("a walker's step can be higher than its radius") {
   RoomDescription description =
       playground(Control::walk, course({ledge(2, 0.58F)}, GENERATE(false, true)), {0, 0.95F, 0});
