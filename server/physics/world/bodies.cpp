@@ -109,6 +109,16 @@ void Bodies::weigh(uint32_t slot, const BodyDef& def) {
   motions[slot].gravity_scale = std::isinf(body.mass) ? 0 : def.gravity_scale;
 }
 
+void for_each_core(const Body& body, FunctionRef<void(Core, const Surface&)> visit) {
+  const auto* compound = std::get_if<CompoundRef>(&body.shape);
+  if (compound == nullptr) return visit(core(body.shape), body.surface);
+  for (const Child& child : (*compound)->children()) {
+    if (child.trigger) continue;
+    const Core ball = core(child.shape);
+    visit({child.pose * ball.center, ball.radius}, surface_of(child, body.surface));
+  }
+}
+
 void Bodies::measure(uint32_t slot) {
   Body& body = cold[slot];
   const Aabb box = bounds(body.shape);
@@ -116,13 +126,13 @@ void Bodies::measure(uint32_t slot) {
   const auto* sphere = std::get_if<Sphere>(&body.shape);
   const auto* capsule = std::get_if<Capsule>(&body.shape);
   const float rounding = sphere != nullptr ? sphere->radius : capsule != nullptr ? capsule->radius : 0;
-  const Core inner = core(body.shape);
-  body.core_offset = inner.center - body.local_center;
+  float thinnest = max_component(box.half_size());
+  for_each_core(body, [&](Core ball, const Surface&) { thinnest = min(thinnest, ball.radius); });
   extents[slot] = {.offset = box.center() - body.local_center,
                    .rounding = rounding,
                    .half_size = box.half_size() - splat(rounding),
                    .sleep_speed = body.motion == Motion::dynamic ? tuning::kSleepSpeed_mps : 0,
-                   .core_radius = inner.radius};
+                   .core_radius = thinnest};
   if (body.motion == Motion::fixed) return;
   extents[slot].radius = outer_radius(body.shape, body.local_center);
   motions[slot].reach = max(extents[slot].radius - rounding, 0);

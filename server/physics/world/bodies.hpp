@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "physics/body.hpp"
+#include "physics/math/function_ref.hpp"
 #include "physics/settings.hpp"
 #include "physics/solver/body_records.hpp"
 #include "physics/solver/schedule.hpp"
@@ -22,8 +23,10 @@ struct Body {
   bool axis_aligned = false;
   float mass = kInfinity;
   Vec3 moments = splat(kInfinity);
-  Vec3 core_offset;  // From the centre of mass.
 };
+
+/// Visits a ball inside each of the body's solid parts, in the body's space.
+void for_each_core(const Body& body, FunctionRef<void(Core, const Surface&)> visit);
 
 /// A world's bodies, in arrays by slot. Slot 0 is no body: joints to the world hang on it.
 /// Nothing moves when a body falls asleep. It only leaves the list of awake ones, which is all that a step

@@ -17,28 +17,40 @@ constexpr float kSafeShare = 0.9F;
 constexpr float kOverrunShare = 0.3F;
 constexpr uint32_t kGuardGrain = 2048;
 
-/// The share of the body's displacement that is safe.
-float safe_share(WorldState& world, uint32_t slot, const Twist& moved) {
-  const Body& body = world.bodies.cold[slot];
+/// The share of the body's displacement that is safe for one ball inside it, given in the body's space.
+float safe_share(WorldState& world, uint32_t slot, const Twist& moved, Core ball, const Surface& surface) {
   const BodyMotion& motion = world.bodies.motions[slot];
-  const Vec3 arm = rotate(motion.rotation, body.core_offset);
-  const Vec3 path = limited(moved.linear + cross(limited(moved.angular, 1), arm), 1e6F);
-  const float distance = length(path),
-              radius = max(world.bodies.extents[slot].core_radius, tuning::kTouchDistance_m);
+  const Vec3 arm = rotate(motion.rotation, ball.center - world.bodies.cold[slot].local_center);
+  // The chord of the ball's arc, by its series.
+  const Vec3 turn = limited(moved.angular, 2), tangent = cross(turn, arm);
+  const float squared = length_squared(turn);
+  const Vec3 chord = tangent * (1 - squared / 6) + cross(turn, tangent) * (0.5F - squared / 24);
+  const Vec3 path = limited(moved.linear + chord, 1e6F);
+  const float distance = length(path), radius = max(ball.radius, tuning::kTouchDistance_m);
   if (distance < 1e-7F) return 1;
 
   Ray ray{motion.center + arm, path / distance, distance + kOverrunShare * radius};
   float safe = distance;
   world.broadphase.statics().cast(ray, {}, [&](uint32_t other) {
     const Collider wall = world.collider(other);
-    if ((interest(world, other, slot) & Pair::kCollides) == 0) return ray.max_distance;
+    if ((interest(world, other, slot) & Pair::kCollides) == 0 || !meets(wall.surface.filter, surface.filter))
+      return ray.max_distance;
     const std::optional<ShapeHit> hit =
-        raycast(wall.shape, wall.pose, wall.surface, ray, body.surface.filter.mask);
+        raycast(wall.shape, wall.pose, wall.surface, ray, surface.filter.mask);
     if (hit && hit->distance > 0)
       safe = min(safe, hit->distance - radius / max(-dot(hit->normal, ray.direction), 0.1F));
     return ray.max_distance;
   });
   return max(safe, 0) / distance;
+}
+
+/// Each child of a compound counts, or a mesh would end up between two of them and hold the body there.
+float safe_share(WorldState& world, uint32_t slot, const Twist& moved) {
+  float share = 1;
+  for_each_core(world.bodies.cold[slot], [&](Core ball, const Surface& surface) {
+    share = min(share, safe_share(world, slot, moved, ball, surface));
+  });
+  return share;
 }
 
 }  // namespace
@@ -50,9 +62,10 @@ void guard_against_tunnelling(WorldState& world) {
     for (SolverBody body = begin + 1; body <= end; ++body) {
       if (!world.solver.constrains(body)) continue;
       const uint32_t slot = bodies.awake[body - 1];
-      const float safe = kSafeShare * bodies.extents[slot].core_radius;
-      if (length_squared(world.solver.displacement(body).linear) > safe * safe)
-        world.workers[worker].found.push_back(slot);
+      const BodyExtent& extent = bodies.extents[slot];
+      const Twist& moved = world.solver.displacement(body);
+      const float travel = length(moved.linear) + length(moved.angular) * (extent.radius - extent.rounding);
+      if (travel > kSafeShare * extent.core_radius) world.workers[worker].found.push_back(slot);
     }
   });
 
@@ -64,6 +77,8 @@ void guard_against_tunnelling(WorldState& world) {
     if (share >= 1) continue;
     moved.linear *= share;
     moved.angular *= share;
+    // Part of an arc does not lie on its chord, so the shorter move may still be unsafe.
+    if (share > 0 && safe_share(world, slot, moved) < 1) moved = {};
     distrust_contacts(world, slot);
   }
   suspects.clear();

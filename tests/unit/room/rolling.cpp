@@ -107,10 +107,11 @@ TEST_CASE("a steady tick allocates nothing, with input, steps, jumps, forces and
   const std::string name = "a name that is too long for a small string";
   room.tick(std::vector<Command>{Join{name}, Force{"crate", {1, 0, 0}}});
   const std::vector<Command> inputs = {Input{name, {.move = {1, 0, 0}}}, Input{name, {.move = {-1, 0, 0}}},
-                                       Input{name, {.jump = true}}, Input{name}};
+                                       Input{name, {.jump = true}}, Input{name},
+                                       Set{.body = name, .position = Vec3{0, 1, 0}}};
   const auto allocations_in_laps = [&](size_t laps) {
     const size_t before = arbiter::test::allocation_count();
-    for (size_t tick = 0; tick < laps * 360; ++tick) room.tick({&inputs[tick / 90 % 4], 1});
+    for (size_t tick = 0; tick < laps * 450; ++tick) room.tick({&inputs[tick / 90 % 5], 1});
     return arbiter::test::allocation_count() - before;
   };
   CHECK(allocations_in_laps(5) > 0);

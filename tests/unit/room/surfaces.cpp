@@ -86,6 +86,23 @@ TEST_CASE("a bullet stops on a thin floor") {
   CHECK(sim.touch("bullet", "floor").normal == Near{{0, -1, 0}, 0.001});
 }
 
+TEST_CASE("a dumb-bell that is hammered or fired at a mesh never ends up astride it") {
+  const std::vector<physics::Child> ends = {{physics::Sphere{0.09F}, {{-0.1F, 0, 0}, {}}},
+                                            {physics::Box{splat(0.07F)}, {{0.08F, 0, 0}, {}}}};
+  const physics::Shape bell = std::make_shared<const physics::Compound>(ends);
+  Random random(3);
+  for (int trial = 0; trial < 400; ++trial) {
+    CAPTURE(trial);
+    const bool fired = trial % 2 == 0;
+    Body body("bell", bell, {0, fired ? random.between(1, 2) : 0.2F, 0});
+    body.def.pose.rotation = random.rotation();
+    if (fired) body.velocity({0, -100, 0}).spin(random.vector(30));
+    Sim sim({grid(1, 400), body, box("hammer", {fired ? 9.F : 0.F, 1, 0}).mass(500).velocity({0, -100, 0})});
+    const Transform pose = sim.run(20).state("bell").pose;
+    REQUIRE(min((pose * ends[0].pose).position.y, (pose * ends[1].pose).position.y) > 0);
+  }
+}
+
 TEST_CASE("two bullets meet, wherever in a tick that falls") {
   const float x = GENERATE(5.5F, 5.15F, 4.8F, 4.45F, 4.1F);
   Sim sim(
