@@ -81,6 +81,10 @@ class World {
   /// it lets a body that is held still fall asleep.
   void steer(BodyId body, Vec3 velocity, Vec3 angular_velocity, Vec3 force = {});
 
+  /// For a caller that has put `body` back against `other`: takes back the last step's exit event, if the
+  /// two had one, so that they never parted.
+  void keep_touching(BodyId body, BodyId other);
+
   /// Either body may be BodyId{}, for the world.
   JointId add_joint(const JointDef& def, BodyId a, BodyId b);
   void remove_joint(JointId joint);

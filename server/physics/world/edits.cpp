@@ -149,6 +149,21 @@ void World::apply_force(BodyId body, Vec3 force) {
   accelerate(*state_, body.slot, force);
 }
 
+void World::keep_touching(BodyId body, BodyId other) {
+  WorldState& world = *state_;
+  const auto is_their_exit = [&](const Event& event) {
+    return event.type == EventType::collision_exit && event.a == std::min(body, other) &&
+           event.b == std::max(body, other);
+  };
+  world.pairs.for_each_of(body.slot, [&](Pair& pair, uint32_t) {
+    if ((pair.a != other.slot && pair.b != other.slot) || (pair.flags & Pair::kTouching) != 0) return;
+    const auto exit = std::find_if(world.events.rbegin(), world.events.rend(), is_their_exit);
+    if (exit == world.events.rend()) return;
+    world.events.erase(std::next(exit).base());
+    pair.flags |= Pair::kTouching;
+  });
+}
+
 Joint make_joint(const WorldState& world, const JointDef& def, uint32_t a, uint32_t b) {
   const auto turns = [](const JointDrive& drive) {
     return drive.target_velocity != 0 && drive.max_force > 0;

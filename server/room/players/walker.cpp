@@ -209,8 +209,10 @@ void Walker::stand(const Foothold& foothold, Vec3 stride) {
   const Vec3 lent = carry(ground);
   if (is_dynamic(ground.body)) stride += gait_.level(player_.carry - lent);
   player_.carry = lent;
-  if (foothold.position != state_.pose.position)
+  if (foothold.position != state_.pose.position) {
     world_.set_pose(player_.body, {foothold.position, state_.pose.rotation});
+    world_.keep_touching(player_.body, ground.body);
+  }
   world_.steer(player_.body, lent + gait_.along(ground.surface, stride), {}, {});
 }
 

@@ -122,6 +122,7 @@ TEST_CASE("a walker takes stairs at full pace, and keeps its feet on the way dow
   CHECK(play.feet().y == about(0, 0.005));
   // A fall would show as a downward velocity.
   for (const auto& state : down) REQUIRE(std::abs(state.velocity.y) < 0.05F);
+  if (mesh) CHECK(play.events("p", "level") == Words{"enter"});
 }
 
 TEST_CASE("a walker stands still on a stair's edge") {
@@ -226,6 +227,7 @@ TEST_CASE("a walker keeps its feet on rolling hills") {
     REQUIRE(under.distance == about(0.1, 0.025));
   }
   CHECK(play.at().x == about(-15.7 + 22.4, 0.5));
+  CHECK(play.events("p", "floor") == Words{"enter"});
 }
 
 }  // namespace arbiter::room::test
