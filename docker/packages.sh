@@ -16,7 +16,6 @@ build_packages=(
   libqhull-dev
   libspdlog-dev
   libssl-dev
-  libtbb-dev
   libtinyobjloader-dev
   libxxhash-dev
   libzstd-dev

@@ -1,10 +1,9 @@
 #include "physics/executor.hpp"
 
-#include <tbb/global_control.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
-
 #include <algorithm>
+#include <atomic>
+#include <thread>
+#include <vector>
 
 namespace arbiter::physics {
 namespace {
@@ -17,28 +16,96 @@ class SerialExecutor final : public Executor {
   }
 };
 
+/// A step is some 170 loops of a few microseconds each, which a general task scheduler takes as long to hand
+/// out. Here a loop costs one cache line going to each helper and back. Each thread always gets the same
+/// share, so its data stays in its own cache; a share that its helper is too slow to start, the caller does
+/// itself.
 class ThreadPool final : public Executor {
  public:
-  explicit ThreadPool(uint32_t threads)
-      : threads_(threads),
-        allowance_(tbb::global_control::max_allowed_parallelism, threads),
-        arena_(static_cast<int>(threads)) {}
+  explicit ThreadPool(uint32_t threads) : helpers_(threads - 1) {
+    for (uint32_t i = 0; i < helpers_.size(); ++i) helpers_[i].start(i + 1);
+  }
 
-  uint32_t workers() const override { return threads_; }
+  uint32_t workers() const override { return static_cast<uint32_t>(helpers_.size()) + 1; }
 
   void for_each(uint32_t count, uint32_t grain, Task task) override {
-    const uint32_t shares = std::min(threads_, count / grain);
+    const uint32_t shares = std::min(workers(), count / grain);
     if (shares < 2) return serial_executor().for_each(count, grain, task);
-    // Equal shares that stay with their threads keep each thread's data in its own cache.
     const auto start = [&](uint64_t share) { return static_cast<uint32_t>(share * count / shares); };
-    const auto run = [&](uint32_t share) { task(start(share), start(share + 1), share); };
-    arena_.execute([&] { tbb::parallel_for(0U, shares, run, tbb::static_partitioner{}); });
+    for (uint32_t share = 1; share < shares; ++share)
+      helpers_[share - 1].post(task, start(share), start(share + 1));
+    task(0, start(1), 0);
+    for (uint32_t share = 1; share < shares; ++share) helpers_[share - 1].try_share();
+    for (uint32_t share = 1; share < shares; ++share) helpers_[share - 1].await();
   }
 
  private:
-  uint32_t threads_;
-  tbb::global_control allowance_;
-  tbb::task_arena arena_;
+  class alignas(64) Helper {
+   public:
+    ~Helper() {
+      signal(State::quit);
+      if (thread_.joinable()) thread_.join();
+    }
+
+    void start(uint32_t worker) {
+      worker_ = worker;
+      thread_ = std::thread([this] { serve(); });
+    }
+
+    void post(const Task& task, uint32_t begin, uint32_t end) {
+      task_ = &task, begin_ = begin, end_ = end;
+      signal(State::posted);
+    }
+
+    /// Does the posted share, unless another thread has taken it.
+    void try_share() noexcept {
+      State expected = State::posted;
+      if (state_.load() != expected || !state_.compare_exchange_strong(expected, State::taken)) return;
+      (*task_)(begin_, end_, worker_);
+      state_ = State::idle;
+    }
+
+    void await() const {
+      for (uint32_t looks = 0; state_.load() != State::idle; ++looks) linger(looks);
+    }
+
+   private:
+    enum class State : uint32_t { idle, posted, taken, quit };
+
+    static constexpr uint32_t kLooksBeforeYielding = 20'000;
+    /// About a millisecond: past the serial parts of a step, and well short of the wait for the next.
+    static constexpr uint32_t kLooksBeforeSleeping = kLooksBeforeYielding + 2'000;
+
+    static void linger(uint32_t looks) {
+      if (looks > kLooksBeforeYielding) std::this_thread::yield();
+    }
+
+    void signal(State state) {
+      state_ = state;
+      state_.notify_one();
+    }
+
+    void serve() {
+      for (uint32_t looks = 0;; linger(++looks)) {
+        const State state = state_.load();
+        if (state == State::quit) return;
+        if (state == State::posted) {
+          try_share();
+          looks = 0;
+        } else if (looks > kLooksBeforeSleeping) {
+          state_.wait(State::idle);
+          looks = 0;
+        }
+      }
+    }
+
+    std::atomic<State> state_ = State::idle;
+    const Task* task_ = nullptr;
+    uint32_t begin_ = 0, end_ = 0, worker_ = 0;
+    std::thread thread_;
+  };
+
+  std::vector<Helper> helpers_;
 };
 
 }  // namespace
@@ -49,8 +116,8 @@ Executor& serial_executor() {
 }
 
 std::unique_ptr<Executor> make_thread_pool(uint32_t threads) {
-  if (threads == 0) threads = static_cast<uint32_t>(tbb::this_task_arena::max_concurrency());
-  if (threads == 1) return std::make_unique<SerialExecutor>();
+  if (threads == 0) threads = std::thread::hardware_concurrency();
+  if (threads <= 1) return std::make_unique<SerialExecutor>();
   return std::make_unique<ThreadPool>(threads);
 }
 

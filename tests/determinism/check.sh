@@ -29,7 +29,7 @@ fetch_aarch64_libraries() {
   local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User="$(id -un)"
     -o Dir::State="$state" -o Dir::State::status=/dev/null -o Dir::Cache="$state")
   "${apt[@]}" update
-  (cd "$state" && "${apt[@]}" download libflatbuffers{-dev,2} libhwy{-dev,1} libtbb{-dev,12,malloc2,bind-2-5} \
+  (cd "$state" && "${apt[@]}" download libflatbuffers{-dev,2} libhwy{-dev,1} \
     libxxhash{-dev,0} libzstd{-dev,1})
   for package in "$state"/*.deb; do dpkg-deb -x "$package" "$state/unpacked"; done
   mv "$state/unpacked" "$sysroot"

@@ -6,9 +6,9 @@ namespace arbiter::physics {
 namespace {
 
 // The least work that is worth waking another thread for.
-constexpr uint32_t kBatchGrain = 24;
+constexpr uint32_t kBatchGrain = 6;
 constexpr uint32_t kBodyGrain = 256;
-constexpr uint32_t kSubstepGrain = 2048;
+constexpr uint32_t kSubstepGrain = 512;
 
 }  // namespace
 
