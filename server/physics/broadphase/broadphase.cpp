@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "physics/math/prefetch.hpp"
+
 namespace arbiter::physics {
 namespace {
 
 constexpr size_t kMaxLoose = 128;
 constexpr uint32_t kSearchGrain = 256;
-constexpr uint32_t kSlabGrain = 4;
+
 constexpr float kMaxRayPieces = 32;
 
 /// The stretch of the ray that is inside the box; `enter` is above `exit` if there is none.
@@ -91,9 +93,14 @@ void Broadphase::search_again(uint32_t id) {
 
 void Broadphase::rebuild_sweep() {
   const std::span<Sweep::Item> items = sweep_.stage(static_cast<uint32_t>(awake_.size()));
-  for (size_t i = 0; i < items.size(); ++i)
-    items[i] = {proxies_[awake_[i]].box, awake_[i], status_[awake_[i]].moved};
-  sweep_.build();
+  executor_.for_each(static_cast<uint32_t>(items.size()), kSearchGrain,
+                     [&](uint32_t begin, uint32_t end, uint32_t) {
+                       for (uint32_t i = begin; i < end; ++i) {
+                         prefetch(&proxies_[awake_[std::min(i + 16, end - 1)]]);
+                         items[i] = {proxies_[awake_[i]].box, awake_[i], status_[awake_[i]].moved};
+                       }
+                     });
+  sweep_.build(executor_);
   for (const uint32_t id : loose_) status_[id].loose = false;
   loose_.clear();
   sweep_is_stale_ = false;
@@ -120,12 +127,10 @@ std::span<const IdPair> Broadphase::find_new_pairs(FunctionRef<bool(uint32_t, ui
   const bool sweeping = sweep_is_stale_;
   if (sweeping) {
     rebuild_sweep();
-    executor_.for_each(sweep_.slab_count(), kSlabGrain, [&](uint32_t begin, uint32_t end, uint32_t worker) {
-      const auto report = [&](std::span<const IdPair> pairs) {
+    sweep_.for_each_slab(executor_, [&](uint32_t slab, uint32_t worker) {
+      sweep_.find_pairs(slab, [&](std::span<const IdPair> pairs) {
         for (const auto [a, b] : pairs) consider(finders_[worker], a, b);
-      };
-      // Neighbouring slabs are alike, so dealing them out in scattered order evens the work.
-      for (uint32_t i = begin; i < end; ++i) sweep_.find_pairs(i * 37 % sweep_.slab_count(), report);
+      });
     });
   }
   executor_.for_each(static_cast<uint32_t>(moved_.size()), kSearchGrain,

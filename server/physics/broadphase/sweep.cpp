@@ -4,12 +4,15 @@
 #include <bit>
 #include <numeric>
 
+#include "physics/math/prefetch.hpp"
+
 namespace arbiter::physics {
 namespace {
 
 constexpr uint32_t kSamples = 64;
 constexpr uint32_t kMaxSlabs = 1024;
 constexpr uint32_t kWidestVector = 16;
+constexpr uint32_t kItemGrain = 512;
 /// Slabs are made no thinner than leaves each box about one vector of others to be tested against.
 constexpr float kCandidatesPerBox = 5;
 constexpr float kLastKey = 65535;
@@ -67,60 +70,88 @@ void Sweep::choose_layout() {
   slab_mask_ = slabs < 2 ? 0 : std::bit_ceil(static_cast<uint32_t>(slabs * 1.5F)) - 1;
 }
 
-/// A radix sort by key, which also counts each slab's entries.
-const Sweep::Ranked* Sweep::sort_items() {
-  Ranked* const ranked = ranked_.take(2 * size_t{item_count_});
-  Ranked* const halfway = ranked + item_count_;
+/// A radix sort by key and then by slab, which leaves each entry's item in its tag.
+void Sweep::sort_into_slabs() {
+  const std::span<Ranked> ranked(ranked_.data(), item_count_),
+      halfway(ranked_.data() + item_count_, item_count_);
   std::array<uint32_t, 256> low{}, high{};
   slab_starts_.assign(slab_count() + 2, 0);
-  for (uint32_t i = 0; i < item_count_; ++i) {
-    const Aabb& box = items_[i].box;
-    bounds_ = merge(bounds_, box);
-    const Ranked rank = ranked[i] = {i, key_of(box.min), static_cast<uint16_t>(slab_of(box.min))};
+  for (const Ranked rank : ranked) {
     ++low[rank.key & 255];
     ++high[rank.key >> 8];
-    for (uint32_t k = slabs_spanned(box); k-- > 0;) ++slab_starts_[((rank.slab + k) & slab_mask_) + 2];
+    // Each slab's cursor starts one place up, so that it ends as the start of the next slab.
+    for (uint32_t k = 0; k < rank.slabs; ++k) ++slab_starts_[((rank.slab + k) & slab_mask_) + 2];
   }
   std::exclusive_scan(low.begin(), low.end(), low.begin(), 0U);
   std::exclusive_scan(high.begin(), high.end(), high.begin(), 0U);
-  for (uint32_t i = 0; i < item_count_; ++i) halfway[low[ranked[i].key & 255]++] = ranked[i];
-  for (uint32_t i = 0; i < item_count_; ++i) ranked[high[halfway[i].key >> 8]++] = halfway[i];
-  return ranked;
-}
-
-void Sweep::fill_slabs(const Ranked* ranked) {
-  // Each slab's cursor starts one place up, so that it ends as the start of the next slab.
   std::partial_sum(slab_starts_.begin(), slab_starts_.end(), slab_starts_.begin());
-  const uint32_t entries = slab_starts_.back();
-  stride_ = entries + kWidestVector;
-  float* const coordinates = coordinates_.take(6 * stride_);
-  uint32_t* const tags = tags_.take(stride_);
-  uint16_t* const keys = keys_.take(2 * stride_);
-  longest_.assign(slab_count(), 0);
+  for (const Ranked rank : ranked) halfway[low[rank.key & 255]++] = rank;
+  for (const Ranked rank : halfway) ranked[high[rank.key >> 8]++] = rank;
 
-  for (const Ranked& rank : std::span(ranked, item_count_)) {
-    const Item item = items_[rank.item];
-    const uint16_t end_key = key_of(item.box.max);
-    const std::array<float, 6> values = std::bit_cast<std::array<float, 6>>(item.box);
-    uint32_t tag = item.id | kStartsHere | (item.moved ? kMoved : 0);
-    for (uint32_t k = 0, count = slabs_spanned(item.box); k < count; ++k, tag &= ~kStartsHere) {
-      const uint32_t index = (rank.slab + k) & slab_mask_, at = slab_starts_[index + 1]++;
-      for (size_t column = 0; column < 6; ++column) coordinates[column * stride_ + at] = values[column];
-      tags[at] = tag;
-      keys[at] = rank.key;
-      keys[stride_ + at] = end_key;
-      longest_[index] = std::max(longest_[index], static_cast<uint16_t>(end_key - rank.key));
-    }
+  stride_ = slab_starts_.back() + kWidestVector;
+  uint32_t* const tags = tags_.take(stride_);
+  for (const Ranked rank : ranked) {
+    tags[slab_starts_[(rank.slab & slab_mask_) + 1]++] = rank.item | kStartsHere;
+    for (uint32_t k = 1; k < rank.slabs; ++k)
+      tags[slab_starts_[((rank.slab + k) & slab_mask_) + 1]++] = rank.item;
   }
-  for (size_t column = 0; column < 6; ++column)
-    std::fill_n(coordinates + column * stride_ + entries, kWidestVector, 0.0F);
-  std::fill_n(tags + entries, kWidestVector, 0);
 }
 
-void Sweep::build() {
-  bounds_ = {};
+void Sweep::fill_slab(uint32_t index) {
+  Aabb bounds;
+  uint16_t longest = 0;
+  for (uint32_t at = slab_starts_[index], end = slab_starts_[index + 1]; at < end; ++at) {
+    prefetch(&items_[tags_[std::min(at + 8, end - 1)] & kIdBits]);
+    const Item item = items_[tags_[at] & kIdBits];
+    const auto values = std::bit_cast<std::array<float, 6>>(item.box);
+    for (size_t column = 0; column < 6; ++column) coordinates_[column * stride_ + at] = values[column];
+    tags_[at] = (tags_[at] & kStartsHere) | (item.moved ? kMoved : 0) | item.id;
+    const uint16_t key = keys_[at] = key_of(item.box.min),
+                   end_key = keys_[stride_ + at] = key_of(item.box.max);
+    longest = std::max(longest, static_cast<uint16_t>(end_key - key));
+    bounds = merge(bounds, item.box);
+  }
+  longest_[index] = longest;
+  slab_bounds_[index] = bounds;
+}
+
+void Sweep::build(Executor& executor) {
   if (item_count_ > 0) choose_layout();
-  fill_slabs(sort_items());
+  ranked_.take(2 * size_t{item_count_});
+  executor.for_each(item_count_, kItemGrain, [&](uint32_t begin, uint32_t end, uint32_t) {
+    for (uint32_t i = begin; i < end; ++i) {
+      const Aabb& box = items_[i].box;
+      Ranked& rank = ranked_[i];
+      rank.item = i;
+      rank.slabs = slabs_spanned(box);
+      rank.slab = static_cast<uint16_t>(slab_of(box.min));
+      rank.key = key_of(box.min);
+    }
+  });
+  sort_into_slabs();
+
+  coordinates_.take(6 * stride_);
+  keys_.take(2 * stride_);
+  const size_t entries = stride_ - kWidestVector;
+  for (size_t column = 0; column < 6; ++column)
+    std::fill_n(&coordinates_[column * stride_ + entries], kWidestVector, 0.0F);
+  std::fill_n(&tags_[entries], kWidestVector, 0);
+  longest_.resize(slab_count());
+  slab_bounds_.resize(slab_count());
+  for_each_slab(executor, [&](uint32_t index, uint32_t) { fill_slab(index); });
+  bounds_ = {};
+  for (const Aabb& bounds : slab_bounds_) bounds_ = merge(bounds_, bounds);
+}
+
+void Sweep::for_each_slab(Executor& executor, FunctionRef<void(uint32_t, uint32_t)> visit) const {
+  // A slab goes to the thread whose share of the entries it starts in.
+  const auto starts = std::span(slab_starts_).first(slab_count());
+  executor.for_each(
+      slab_starts_[slab_count()] + 1, kItemGrain, [&](uint32_t begin, uint32_t end, uint32_t worker) {
+        for (auto at = std::ranges::lower_bound(starts, begin); at != starts.end() && *at < end; ++at) {
+          visit(static_cast<uint32_t>(at - starts.begin()), worker);
+        }
+      });
 }
 
 Sweep::Slab Sweep::slab(uint32_t index) const {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "physics/executor.hpp"
 #include "physics/math/aabb.hpp"
 #include "physics/math/function_ref.hpp"
 #include "physics/math/scratch.hpp"
@@ -26,9 +27,11 @@ class Sweep {
 
   /// Room for the items of the next build().
   std::span<Item> stage(uint32_t count);
-  void build();
+  void build(Executor& executor);
 
   uint32_t slab_count() const { return slab_mask_ + 1; }
+  /// Calls `visit(slab, worker)` for each slab, on all threads.
+  void for_each_slab(Executor& executor, FunctionRef<void(uint32_t, uint32_t)> visit) const;
   /// Reports, a few at a time, the overlapping pairs of one slab in which an item has moved. Over all slabs,
   /// each such pair comes at least once, and more often only if a box spans them all.
   void find_pairs(uint32_t slab, FunctionRef<void(std::span<const IdPair>)> report) const;
@@ -52,14 +55,15 @@ class Sweep {
 
  private:
   struct Ranked {
-    uint32_t item;
+    uint32_t item : 21;
+    uint32_t slabs : 11;  // How many it spans,
+    uint16_t slab;        // from this one. Slabs are numbered modulo 2^16.
     uint16_t key;
-    uint16_t slab;  // The first. Slabs are numbered modulo 2^16.
   };
 
   void choose_layout();
-  const Ranked* sort_items();
-  void fill_slabs(const Ranked* ranked);
+  void sort_into_slabs();
+  void fill_slab(uint32_t index);
   uint16_t key_of(const Vec3& point) const;
   int32_t slab_of(const Vec3& point) const;
   uint32_t slabs_spanned(const Aabb& box) const;
@@ -76,7 +80,8 @@ class Sweep {
   Scratch<Ranked> ranked_;
   std::vector<uint32_t> slab_starts_{0, 0};
   std::vector<uint16_t> longest_{0};  // By slab, in keys.
-  size_t stride_ = 0;                 // Between columns.
+  std::vector<Aabb> slab_bounds_;
+  size_t stride_ = 0;  // Between columns.
   Scratch<float> coordinates_;
   Scratch<uint32_t> tags_;
   Scratch<uint16_t> keys_;

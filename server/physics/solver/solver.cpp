@@ -1,6 +1,7 @@
 #include "physics/solver/solver.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace arbiter::physics {
 namespace {
@@ -27,7 +28,8 @@ Solver::Solver(const WorldSettings& settings, Executor& executor)
               .joint = make_softness(tuning::kJointSpring, substep_s)};
 }
 
-void Solver::begin(BodyRecords records, std::span<const uint32_t> awake) {
+void Solver::prepare(BodyRecords records, std::span<const uint32_t> awake,
+                     FunctionRef<void()> add_constraints) {
   awake_ = awake;
   const auto count = static_cast<uint32_t>(awake.size());
   for (std::vector<Twist>* twists : {&velocities_, &previous_, &displacements_}) twists->resize(count + 1);
@@ -40,14 +42,17 @@ void Solver::begin(BodyRecords records, std::span<const uint32_t> awake) {
   contacts_.reset(count + 1);
   joints_.reset(count + 1);
 
-  executor_.for_each(count, kBodyGrain, [&](uint32_t begin, uint32_t end, uint32_t) {
-    load_bodies(context_, awake.subspan(begin, end - begin), begin + 1);
+  std::atomic<uint32_t> next = 0;
+  executor_.for_each(count, kBodyGrain, [&](uint32_t begin, uint32_t, uint32_t) {
+    if (begin == 0) {
+      add_constraints();
+      joints_.build(lane_count(), joint_batch_bytes());
+      contacts_.build(lane_count(), contact_batch_bytes());
+    }
+    for (uint32_t first = 0; (first = next.fetch_add(kBodyGrain, std::memory_order_relaxed)) < count;) {
+      load_bodies(context_, awake.subspan(first, std::min(kBodyGrain, count - first)), first + 1);
+    }
   });
-}
-
-void Solver::prepare() {
-  joints_.build(lane_count(), joint_batch_bytes());
-  contacts_.build(lane_count(), contact_batch_bytes());
   run(Pass::start);
 }
 

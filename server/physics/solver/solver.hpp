@@ -14,8 +14,9 @@ class Solver {
  public:
   Solver(const WorldSettings& settings, Executor& executor);
 
-  /// The awake body at index i becomes SolverBody i + 1.
-  void begin(BodyRecords records, std::span<const uint32_t> awake);
+  /// The awake body at index i becomes SolverBody i + 1. `add_constraints` calls add() for each; that has to
+  /// be done in order on one thread, so the others load the bodies meanwhile.
+  void prepare(BodyRecords records, std::span<const uint32_t> awake, FunctionRef<void()> add_constraints);
 
   /// b is dynamic.
   void add(Manifold& manifold, uint32_t points, SolverBody a, SolverBody b) {
@@ -26,7 +27,6 @@ class Solver {
     joints_.add({&joint, a, b}, joint_kind(joint), false);
   }
 
-  void prepare();
   void solve();
 
   /// How far the body is about to move, or just has.

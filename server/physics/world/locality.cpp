@@ -13,7 +13,7 @@ namespace {
 /// Smaller worlds fit the cache anyway.
 constexpr uint32_t kLeastPairs = 2048;
 /// Sorting is due when one pair in this many is new.
-constexpr uint32_t kDisorder = 6;
+constexpr uint32_t kDisorder = 4;
 constexpr uint32_t kSlices = 1024;
 
 /// Replaces each key, which is below `key_count`, with where it belongs in a stable sort.

@@ -30,25 +30,24 @@ void add_manifolds(Solver& solver, const ClosePair& pair) {
   }
 }
 
-void prepare_solver(WorldState& world) {
-  Solver& solver = world.solver;
-  const std::vector<SolverBody>& in_solver = world.bodies.in_solver;
-  solver.begin(world.bodies.records(), world.bodies.awake);
-  for (const uint32_t slot : world.forced) world.bodies.inertias[slot].acceleration = {};
-  world.forced.clear();
-
+void add_constraints(WorldState& world) {
   for (Joint& joint : world.joints.active()) {
-    const SolverBody a = in_solver[joint.a], b = in_solver[joint.b];
-    if ((a & b & kReadOnly) == 0 && a != b) solver.add(joint.constraint, a, b);
+    const SolverBody a = world.bodies.in_solver[joint.a], b = world.bodies.in_solver[joint.b];
+    if ((a & b & kReadOnly) == 0 && a != b) world.solver.add(joint.constraint, a, b);
   }
-  list_close_pairs(world);
   for (size_t chunk = 0; chunk < world.close_counts.size(); ++chunk) {
     if (chunk + 1 < world.close_counts.size()) {
       for (const ClosePair& soon : world.close_pairs_of(chunk + 1)) prefetch(&soon);
     }
-    for (const ClosePair& pair : world.close_pairs_of(chunk)) add_manifolds(solver, pair);
+    for (const ClosePair& pair : world.close_pairs_of(chunk)) add_manifolds(world.solver, pair);
   }
-  solver.prepare();
+}
+
+void prepare_solver(WorldState& world) {
+  list_close_pairs(world);
+  world.solver.prepare(world.bodies.records(), world.bodies.awake, [&] { add_constraints(world); });
+  for (const uint32_t slot : world.forced) world.bodies.inertias[slot].acceleration = {};
+  world.forced.clear();
 }
 
 void move_bodies(WorldState& world) {

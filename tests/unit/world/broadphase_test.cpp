@@ -11,7 +11,8 @@ namespace {
 
 using Home = Broadphase::Home;
 
-/// Mostly a crowd in `space`, with some giants, some strays far away, and some on a grid so that faces coincide.
+/// Mostly a crowd in `space`, with some giants, some strays far away, and some on a grid so that faces
+/// coincide.
 Aabb random_box(Dice& dice, Vec3 space) {
   const uint32_t kind = dice.below(40);
   if (kind == 0) return box_around(dice.within(space), abs(dice.within(space * 3)));
@@ -26,7 +27,8 @@ Vec3 random_space(Dice& dice) { return {dice.between(0, 60), dice.between(0, 6),
 /// A broad phase, and the same bodies in plain containers.
 class Crowd {
  public:
-  Crowd(uint32_t seed, Executor& executor) : dice_(seed), space_(random_space(dice_) * 0.4F), broadphase_({}, false, awake_, executor) {}
+  Crowd(uint32_t seed, Executor& executor)
+      : dice_(seed), space_(random_space(dice_) * 0.4F), broadphase_({}, false, awake_, executor) {}
 
   void change_one() {
     const uint32_t id = 1 + dice_.below(250);
@@ -82,7 +84,8 @@ class Crowd {
     size_t missed = 0;
     for (const auto& [id, body] : bodies_) {
       if (overlaps(probe, body.box)) expected.insert(id);
-      const bool met = raycast(Box{body.box.half_size()}, {body.box.center()}, {}, ray, UINT32_MAX).has_value();
+      const bool met =
+          raycast(Box{body.box.half_size()}, {body.box.center()}, {}, ray, UINT32_MAX).has_value();
       missed += met && !visited.contains(id) ? 1 : 0;
     }
     CHECK((std::set(found.begin(), found.end()) == expected));
@@ -110,7 +113,8 @@ TEST_CASE("the sweep finds exactly the pairs that brute force finds") {
   Dice dice(seed);
   const Vec3 space = random_space(dice);
   std::vector<Sweep::Item> items(dice.below(seed < 4 ? 4 : 700));
-  for (uint32_t id = 0; id < items.size(); ++id) items[id] = {random_box(dice, space), id, dice.below(3) != 0};
+  for (uint32_t id = 0; id < items.size(); ++id)
+    items[id] = {random_box(dice, space), id, dice.below(3) != 0};
 
   std::set<IdPair> expected;
   for (const Sweep::Item& a : items) {
@@ -121,7 +125,7 @@ TEST_CASE("the sweep finds exactly the pairs that brute force finds") {
   at_every_simd_level([&] {
     Sweep sweep;
     std::ranges::copy(items, sweep.stage(static_cast<uint32_t>(items.size())).begin());
-    sweep.build();
+    sweep.build(serial_executor());
     std::set<IdPair> found;
     for (uint32_t slab = 0; slab < sweep.slab_count(); ++slab) {
       sweep.find_pairs(slab, [&](std::span<const IdPair> pairs) {
