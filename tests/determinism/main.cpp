@@ -41,7 +41,8 @@ int main(int argc, char** argv) {
   }
   using enum physics::SimdLevel;
   int failures = 0;
-  for (const physics::SimdLevel level : {baseline, avx2, avx512, neon}) {
+  // On aarch64 the baseline is NEON.
+  for (const physics::SimdLevel level : {baseline, avx2, avx512}) {
     if (!physics::select_simd(level)) continue;
     std::istringstream counts(argv[1]);
     for (uint32_t threads = 0; counts >> threads; counts.ignore())
