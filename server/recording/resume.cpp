@@ -6,18 +6,31 @@
 
 #include <algorithm>
 
+#include "recording/header_code.hpp"
 #include "recording/simulation.hpp"
 #include "recording/writer.hpp"
 
 namespace arbiter::recording {
 namespace {
 
+/// A file that cannot be read counts as the main room's, so that its fault is reported, not passed over.
+bool is_of_main_room(const std::filesystem::path& path) {
+  const File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  try {
+    BlockReader blocks(file, std::filesystem::file_size(path));
+    return decode_header(blocks.block(kSignature.size()).payload).setup.room_name.empty();
+  } catch (const std::exception&) {
+    return true;
+  }
+}
+
+/// The main room's, if it has any.
 std::filesystem::path newest_in(const std::filesystem::path& folder) {
-  const auto files = recordings_in(folder);
-  // Of equals, the last by name.
-  return *std::max_element(files.rbegin(), files.rend(), [](const auto& a, const auto& b) {
-    return std::filesystem::last_write_time(a) < std::filesystem::last_write_time(b);
-  });
+  std::vector<std::filesystem::path> files = recordings_in(folder);
+  std::ranges::sort(files, std::greater(),
+                    [](const auto& file) { return std::pair(std::filesystem::last_write_time(file), file); });
+  const auto main = std::ranges::find_if(files, is_of_main_room);
+  return main != files.end() ? *main : files.front();
 }
 
 std::string cannot_resume(const std::filesystem::path& path, const std::string& cause) {

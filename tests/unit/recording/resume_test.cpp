@@ -50,6 +50,16 @@ TEST_CASE("resuming gives the last token of each player who is still there") {
   CHECK(resume(folder / "matches").sessions == std::map<std::string, TokenDigest>{{"red", {3}}});
 }
 
+TEST_CASE("in a folder of many rooms, the main room is resumed") {
+  const TempFolder folder;
+  Setup main_room = small_setup();
+  main_room.room_name.clear();
+  Session(folder / "", main_room).run_to(3).finish();
+  Session(folder / "", main_room).run_to(4).finish();
+  Session(folder / "", small_setup()).run_to(5).finish();
+  CHECK(resume(folder.path()).room->current_tick() == 4);
+}
+
 TEST_CASE("a file that cannot be resumed is left as it was") {
   const TempFolder folder;
   const fs::path path = folder / "a.arb";
