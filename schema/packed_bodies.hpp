@@ -33,8 +33,8 @@ int32_t quantise(float metres, const Precision& precision);
 Pose quantise(const fb::BodyState& state, const Precision& precision);
 fb::Transform dequantise(const Pose& pose, const Precision& precision);
 
-/// What both ends remember of a body. It depends on the last four records alone, so two clients that get the
-/// same four have the same track, whatever went before. That is what lets a server share records.
+/// What both ends remember of a body. It depends on the last five records alone, so two clients that get the
+/// same five have the same track, whatever went before. That is what lets a server share records.
 struct Track {
   Pose pose{.asleep = true};  // A new body is predicted like one that slept at the origin.
   uint32_t tick = 0;
@@ -62,7 +62,7 @@ inline constexpr uint32_t kCountOrder = 6;
 inline constexpr uint32_t kSkipOrder = 0;
 inline constexpr uint32_t kRunOrder = 1;
 
-/// `bodies` have an `id`, and are sorted by it. write(body) writes one's record.
+/// `bodies` have an `id`, and are sorted by it. write(run) writes the records of a span of them.
 template <class Bodies, class Write>
 void write_bodies(BitWriter& out, const Bodies& bodies, Write write) {
   out.number(static_cast<uint32_t>(bodies.size()), kCountOrder);
@@ -72,7 +72,7 @@ void write_bodies(BitWriter& out, const Bodies& bodies, Write write) {
     while (end < bodies.size() && bodies[end].id == bodies[end - 1].id + 1) ++end;
     out.number(bodies[begin].id - first_free, kSkipOrder);
     out.number(static_cast<uint32_t>(end - begin - 1), kRunOrder);
-    for (size_t i = begin; i < end; ++i) write(bodies[i]);
+    write(std::span(bodies).subspan(begin, end - begin));
     first_free = bodies[end - 1].id + 2;
   }
 }

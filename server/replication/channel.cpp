@@ -7,14 +7,25 @@ namespace arbiter::replication {
 void States::assemble(const Ledger& ledger, std::vector<Record>& records) {
   exact.clear();
   packed.clear();
-  std::erase_if(records, [&](const Record& record) {
-    if (record.source != nullptr) return false;
-    exact.emplace_back(record.id, encoding::to_fb(ledger[record.slot].state));
-    return true;
-  });
+  const auto is_exact = [](const Record& record) { return record.source == nullptr; };
+  if (std::ranges::any_of(records, is_exact)) {
+    for (const Record& record : records) {
+      if (is_exact(record)) exact.emplace_back(record.id, encoding::to_fb(ledger[record.slot].state));
+    }
+    std::erase_if(records, is_exact);
+  }
   if (records.empty()) return;
-  wire::write_bodies(packed, records, [&](const Record& record) {
-    packed.copy(*record.source, record.first_bit, record.size_bits);
+
+  // Records that lie side by side in their source are copied as one.
+  wire::write_bodies(packed, records, [&](std::span<const Record> run) {
+    for (auto next = run.begin(); next != run.end();) {
+      const Record& first = *next;
+      uint32_t end = first.first_bit;
+      for (; next != run.end() && next->source == first.source && next->first_bit == end; ++next) {
+        end += next->size_bits;
+      }
+      packed.copy(*first.source, first.first_bit, end - first.first_bit);
+    }
   });
 }
 

@@ -21,7 +21,8 @@ struct Ball {
 };
 
 inline bool overlaps(const Ball& a, const Ball& b) {
-  return length_squared(a.center - b.center) <= (a.radius + b.radius) * (a.radius + b.radius);
+  const float reach = a.radius + b.radius;
+  return length_squared(a.center - b.center) <= reach * reach;
 }
 
 /// A spatial hash, so that finding the bodies near a player costs nothing for those far away.

@@ -47,15 +47,16 @@ Slot Ledger::slot_of(room::BodyNumber id) const {
   return found == slots_.end() ? kNoSlot : found->second;
 }
 
-void Ledger::find(const Ball& ball, FunctionRef<void(Slot)> visit) const {
+void Ledger::find(const Ball& ball, std::span<const uint8_t> skip, FunctionRef<void(Slot)> visit) const {
   const auto visit_cell = [&](const std::vector<Slot>& members) {
     for (const Slot slot : members) {
-      if (overlaps(ball, balls_[slot])) visit(slot);
+      if (skip[slot] == 0 && overlaps(ball, balls_[slot])) visit(slot);
     }
   };
   if (grid_ && grid_->find(ball, visit_cell)) return;
   for (Slot slot = 0; slot < slot_count(); ++slot) {
-    if (overlaps(ball, balls_[slot]) && bodies_[slot].alive && !bodies_[slot].fixed) visit(slot);
+    if (skip[slot] != 0 || !overlaps(ball, balls_[slot])) continue;
+    if (bodies_[slot].alive && !bodies_[slot].fixed) visit(slot);
   }
 }
 

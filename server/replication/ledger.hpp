@@ -55,8 +55,8 @@ class Ledger {
   Slot slot_of(room::BodyNumber id) const;
   const Body& operator[](Slot slot) const { return bodies_[slot]; }
   const Ball& ball(Slot slot) const { return balls_[slot]; }
-  /// Visits the live bodies that overlap the ball, save static ones.
-  void find(const Ball& ball, FunctionRef<void(Slot)> visit) const;
+  /// Visits the live bodies that overlap the ball, save static ones and those whose slot is set in `skip`.
+  void find(const Ball& ball, std::span<const uint8_t> skip, FunctionRef<void(Slot)> visit) const;
 
   const OpenPairs& pairs() const { return pairs_; }
   const std::map<std::string, std::string>& values() const { return values_; }

@@ -72,7 +72,6 @@ const States& StateFeed::write(const Ledger& ledger, const View& view, std::span
   }
   scratch.in_step.resize(count);
 
-  scratch.records.clear();
   scratch.codes.clear();
   if (surely_fits(max_bytes, scratch)) {
     send_all(ledger, scratch);
@@ -136,21 +135,20 @@ bool StateFeed::surely_fits(size_t max_bytes, const Scratch& scratch) const {
 
 void StateFeed::send_all(const Ledger& ledger, Scratch& scratch) {
   const std::span<const Record> shared = channel_->records();
-  auto next = scratch.in_step.begin();
+  std::vector<Record>& records = scratch.records;
+  records.resize(scratch.in_step.size());
+  std::ranges::transform(scratch.in_step, records.begin(), [&](uint32_t index) { return shared[index]; });
   for (Straggler& straggler : stragglers_) {
-    if (straggler.sent >= ledger[straggler.body.slot].changed) continue;
-    for (; next != scratch.in_step.end() && shared[*next].id < straggler.body.id; ++next) {
-      scratch.records.push_back(shared[*next]);
-    }
-    send(ledger, straggler, scratch);
+    if (straggler.sent < ledger[straggler.body.slot].changed) send(ledger, straggler, scratch);
   }
-  for (; next != scratch.in_step.end(); ++next) scratch.records.push_back(shared[*next]);
+  std::ranges::inplace_merge(records, records.begin() + std::ssize(scratch.in_step), {}, &Record::id);
 }
 
 void StateFeed::send_most_urgent(const Ledger& ledger, const View& view, size_t max_bytes, Scratch& scratch) {
   const std::span<const Record> shared = channel_->records();
   std::vector<Scratch::Bid>& bids = scratch.bids;
   bids.clear();
+  scratch.records.clear();
   for (const uint32_t index : scratch.in_step) {
     bids.push_back({urgency(ledger, shared[index].slot, view.center(), 0), index, false});
   }

@@ -93,7 +93,7 @@ void View::update(const Ledger& ledger, size_t max_bodies, Tidings& tidings) {
     const Ledger::Body& body = ledger[scanned_];
     if (body.alive && (body.fixed || !limited()) && !offer(scanned_)) break;
   }
-  if (limited() && center_) ledger.find({*center_, sight_m()}, [&](Slot slot) { offer(slot); });
+  if (limited() && center_) ledger.find({*center_, sight_m()}, known_, [&](Slot slot) { offer(slot); });
 }
 
 void View::admit(const Ledger& ledger, Slot slot, Tidings& tidings) {
@@ -109,14 +109,17 @@ void View::enter(const Ledger& ledger, Slot slot, Tidings& tidings) {
 
 void View::drop_distant(const Ledger& ledger, Tidings& tidings) {
   const Ball edge{center_.value_or(Vec3{}), sight_m() + margin_m_};
-  std::erase_if(near_, [&](Slot slot) {
-    if (!knows(slot)) return true;
-    if (overlaps(edge, ledger.ball(slot))) return false;
+  for (size_t i = near_.size(); i-- > 0;) {
+    const Slot slot = near_[i];
+    if (known_[slot] != 0 && overlaps(edge, ledger.ball(slot))) [[likely]]
+      continue;
+    near_[i] = near_.back();
+    near_.pop_back();
+    if (known_[slot] == 0) continue;  // It was removed.
     tell_pairs(ledger, slot, false, tidings);
     tidings.removed.push_back(ledger[slot].id);
     known_[slot] = 0;
-    return true;
-  });
+  }
 }
 
 void View::tell_pairs(const Ledger& ledger, Slot slot, bool open, Tidings& tidings) const {

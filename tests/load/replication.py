@@ -1,0 +1,194 @@
+"""Loads a real server over loopback, and prints one JSON line. `./dev load` runs it.
+
+The world is 2,000 balls that bounce for ever in a walled field, with sleep off. The exit status is 1 if a
+target is missed.
+"""
+
+import argparse
+import json
+import math
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = ROOT / "build/release/bin"
+BALLS = 2000
+TICK_RATE = 60
+
+
+def field(half_width: float, interest_radius: float | None) -> Json:
+    rng = random.Random(1)
+
+    def static(half_size: list[float], position: list[float]) -> Json:
+        return {"motion": "static", "shape": {"type": "box", "half_size": half_size}, "position": position}
+
+    def grid(count: int, height: float) -> list[list[float]]:
+        side = math.ceil(math.sqrt(count))
+        step = 2 * half_width / (side + 1)
+        return [[(i % side + 1) * step - half_width, height, (i // side + 1) * step - half_width]
+                for i in range(count)]
+
+    bodies = [static([half_width + 2, 1, half_width + 2], [0, -1, 0])]
+    for edge in (-half_width - 1, half_width + 1):
+        bodies += [static([1, 50, half_width + 2], [edge, 50, 0]),
+                   static([half_width + 2, 50, 1], [0, 50, edge])]
+    bodies += [{"shape": {"type": "sphere", "radius": 0.3}, "restitution": 1, "position": position,
+                "velocity": [rng.uniform(-4, 4) for _ in range(3)]} for position in grid(BALLS, 4)]
+    spawn_points = grid(1024, 0.5)
+    rng.shuffle(spawn_points)
+    scene = {"world": {"sleep": False}, "bodies": bodies, "player": {"spawn_points": spawn_points}}
+    return scene | ({"interest": {"radius": interest_radius}} if interest_radius else {})
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen[str]
+    address: str
+
+    def client(self, command: str, *options: object) -> Json:
+        """The last line that it prints."""
+        line = [PROGRAMS / "arbiter-client", command, self.address, "--json", *map(str, options)]
+        done = subprocess.run(line, capture_output=True, text=True)
+        if not done.stdout:
+            raise RuntimeError(done.stderr)
+        return json.loads(done.stdout.splitlines()[-1])
+
+    def cpu_s(self) -> float:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")", 1)[1].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def memory_mb(self) -> float:
+        pages = int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1])
+        return round(pages * os.sysconf("SC_PAGESIZE") / 2**20, 1)
+
+
+@contextmanager
+def serving(scene: Json, folder: Path) -> Iterator[Server]:
+    (folder / "field.json").write_text(json.dumps(scene))
+    line = [str(PROGRAMS / "arbiter"), "serve", str(folder / "field.json"), "--listen", "127.0.0.1:0",
+            "--max-room-clients", "4096"]
+    with (folder / "log").open("w") as log:
+        with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=log, text=True) as process:
+            try:
+                assert process.stdout
+                yield Server(process, process.stdout.readline().split()[-1])
+            finally:
+                process.terminate()
+
+
+def players(options: argparse.Namespace, folder: Path) -> Json:
+    with serving(field(options.half_width, options.interest), folder) as server:
+        before, bots_before = server.cpu_s(), sum(os.times()[2:4])
+        bots = server.client("bots", "--count", options.players, "--seconds", options.seconds)
+        server_s, bots_s = server.cpu_s() - before, sum(os.times()[2:4]) - bots_before
+        bodies = server.client("watch", "--ticks", 1)["bodies"]
+    late_percent = 100 * bots["late_ticks"] / bots["ticks"]
+    snapshot_rate = bots["snapshots"] / options.players / bots["seconds"]
+    return bots | {
+        "late_percent": round(late_percent, 2),
+        "snapshot_rate": round(snapshot_rate, 1),
+        "server_cores": round(server_s / bots["seconds"], 2),
+        "bots_cores": round(bots_s / bots["seconds"], 2),
+        "moving_at_the_end": sum(math.hypot(*body["velocity"]) > 0.1 for body in bodies),
+        "passed": bots["failed"] == 0 and late_percent < 1 and snapshot_rate > 19,
+    }
+
+
+class Reader(threading.Thread):
+    """A packed spectator at 20 snapshots a second, which notes when each tick reached it."""
+
+    def __init__(self, address: str, bytes_a_second: float = math.inf) -> None:
+        import flatbuffers
+        from arbiter.wire import ClientMessage, Encoding, Hello
+        from player import Connection
+
+        super().__init__(daemon=True)
+        self.bytes_a_second = bytes_a_second
+        self.bytes = 0
+        self.arrivals: list[tuple[float, int]] = []
+        self.ended = ""
+        self.server = Connection(address)
+        self.read_at_once, self.server.read = self.server.read, self.read
+        builder = flatbuffers.Builder(64)
+        Hello.Start(builder)
+        Hello.AddVersion(builder, 1)
+        Hello.AddEncoding(builder, Encoding.Encoding.packed)
+        self.server.send(builder, ClientMessage.ClientMessage.Hello, Hello.End(builder))
+
+    def read(self, size: int) -> bytes:
+        data = self.read_at_once(size)
+        self.bytes += size
+        time.sleep(size / self.bytes_a_second)
+        return data
+
+    def run(self) -> None:
+        try:
+            while True:
+                tick = self.server.next_snapshot().Tick()
+                self.arrivals.append((time.monotonic(), tick))
+        except OSError as error:
+            self.ended = str(error)
+
+
+def slow(options: argparse.Namespace, folder: Path) -> Json:
+    subprocess.run(["flatc", "--python", "--gen-all", "-o", folder, ROOT / "schema/protocol.fbs"], check=True)
+    sys.path += [str(folder), str(ROOT / "examples/python")]
+    with serving(field(options.half_width, None), folder) as server:
+        healthy, half, deaf = (Reader(server.address) for _ in range(3))
+        healthy.start()
+        half.start()
+        time.sleep(3)  # The first bounces are over.
+        start, memory_mb = time.monotonic(), []
+        for _ in range(options.seconds):
+            before = healthy.bytes
+            time.sleep(1)
+            half.bytes_a_second = (healthy.bytes - before) / 2
+            memory_mb.append(server.memory_mb())
+        deaf.start()
+        deaf.join(1)
+        healthy_ticks = [tick for _, tick in healthy.arrivals[1:]]
+        tick_zero = min(at - tick / TICK_RATE for at, tick in healthy.arrivals)
+        stale = sorted(at - tick_zero - tick / TICK_RATE for at, tick in half.arrivals if at > start + 1)
+        dropped = deaf.ended
+    missed = sum((b - a) // 3 - 1 for a, b in zip(healthy_ticks, healthy_ticks[1:]))
+    growth_mb = max(memory_mb[len(memory_mb) * 3 // 4:]) - max(memory_mb[:len(memory_mb) * 3 // 4])
+    return {
+        "half_speed_snapshot_rate": round(len(stale) / options.seconds, 1),
+        "half_speed_stale_p50_ms": round(1000 * stale[len(stale) // 2]),
+        "half_speed_stale_max_ms": round(1000 * stale[-1]),
+        "healthy_snapshots_missed": missed,
+        "not_reading_was_told": dropped,
+        "server_mb_each_tenth": memory_mb[::max(1, len(memory_mb) // 10)],
+        "passed": stale[-1] < 0.25 and missed == 0 and growth_mb < 1,
+    }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev load", description=__doc__)
+    parser.add_argument("run", choices=["players", "slow"], nargs="?", default="players",
+                        help="many bots; or one client reading at half speed and one not reading")
+    parser.add_argument("--players", type=int, default=256)
+    parser.add_argument("--interest", type=float, metavar="RADIUS")
+    parser.add_argument("--half-width", type=float, default=100, metavar="METRES")
+    parser.add_argument("--seconds", type=int, default=60)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        result = (players if options.run == "players" else slow)(options, Path(folder))
+    print(json.dumps(result))
+    return 0 if result["passed"] else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+arbiter_test(wire arbiter_test_programs arbiter_wire)

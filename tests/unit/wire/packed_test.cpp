@@ -1,0 +1,202 @@
+#include <rapidjson/document.h>
+
+#include <cmath>
+#include <map>
+#include <random>
+
+#include "schema/packed_bodies.hpp"
+#include "schema/packed_events.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/programs.hpp"
+
+namespace arbiter::wire {
+namespace {
+
+/// Other languages' decoders are checked against the same file, so it never changes.
+const rapidjson::Document& vectors() {
+  static const rapidjson::Document document = [] {
+    const auto root = std::filesystem::path(__FILE__).parent_path() / "../../..";
+    rapidjson::Document parsed;
+    parsed.Parse(test::read_text(root / "schema/packed_vectors.json").c_str());
+    return parsed;
+  }();
+  return document;
+}
+
+Bytes bytes_of(const rapidjson::Value& sample) {
+  const std::string hex = sample["hex"].GetString();
+  Bytes bytes;
+  for (size_t i = 0; i < hex.size(); i += 2) bytes.push_back(std::stoi(hex.substr(i, 2), nullptr, 16));
+  return bytes;
+}
+
+Bytes bytes_of(const BitWriter& out) { return {out.bytes().begin(), out.bytes().end()}; }
+
+struct Sent {
+  uint32_t id = 0;
+  Pose pose;
+};
+
+fb::BodyState state_at(fb::Vec3 position, std::array<float, 4> q, bool asleep = false) {
+  const float norm = std::sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
+  return {{position, {q[0] / norm, q[1] / norm, q[2] / norm, q[3] / norm}}, {}, {}, asleep};
+}
+
+const Precision kUsual(1024, 1024);
+
+/// Thrown, and spinning fast about a tilted axis.
+Pose thrown(uint32_t tick) {
+  const float t = static_cast<float>(tick) / 60, half_angle = 5 * t, sine = std::sin(half_angle);
+  return quantise(
+      state_at({3 * t, 9 * t - 4.9F * t * t, -t}, {0.6F * sine, 0, 0.8F * sine, std::cos(half_angle)}),
+      kUsual);
+}
+
+}  // namespace
+
+TEST_CASE("numbers are coded as the test vectors say") {
+  REQUIRE(vectors()["numbers"].Size() == 28);
+  for (const auto& sample : vectors()["numbers"].GetArray()) {
+    const Bytes bytes = bytes_of(sample);
+    BitWriter out;
+    out.number(sample["value"].GetUint(), sample["order"].GetUint());
+    CHECK(bytes_of(out) == bytes);
+    CHECK(out.size_bits() == sample["bits"].GetUint());
+    CHECK(BitReader(bytes).number(sample["order"].GetUint()) == sample["value"].GetUint());
+  }
+}
+
+TEST_CASE("bodies are coded as the test vectors say") {
+  REQUIRE(vectors()["bodies"].Size() == 6);
+  for (const auto& sample : vectors()["bodies"].GetArray()) {
+    INFO(sample["name"].GetString());
+    const Precision precision(sample["steps_per_metre"].GetUint(), sample["rotation_steps"].GetUint());
+    std::map<uint32_t, Track> reading, writing;
+    for (const auto& snapshot : sample["snapshots"].GetArray()) {
+      const uint32_t tick = snapshot["tick"].GetUint();
+      const Bytes bytes = bytes_of(snapshot);
+      std::vector<Sent> bodies;
+      std::vector<int64_t> got, wanted;
+      BitReader in(bytes);
+      read_bodies(in, [&](uint32_t id) {
+        read_record(in, reading[id], tick, precision);
+        const auto& [p, q, axis, asleep] = bodies.emplace_back(Sent{id, reading[id].pose}).pose;
+        got.insert(got.end(), {id, p[0], p[1], p[2], q[0], q[1], q[2], q[3], asleep ? 1 : 0});
+      });
+      for (const auto& body : snapshot["bodies"].GetArray()) {
+        for (const auto& number : body.GetArray()) wanted.push_back(number.GetInt64());
+      }
+      REQUIRE(got == wanted);
+
+      BitWriter out;
+      write_bodies(out, bodies, [&](std::span<const Sent> run) {
+        for (const Sent& body : run) write_record(out, writing[body.id], body.pose, tick, precision);
+      });
+      REQUIRE(bytes_of(out) == bytes);
+    }
+  }
+}
+
+TEST_CASE("events are coded as the test vectors say") {
+  REQUIRE(vectors()["events"].Size() == 2);
+  for (const auto& sample : vectors()["events"].GetArray()) {
+    const Precision precision(sample["steps_per_metre"].GetUint(), 1024);
+    const Bytes bytes = bytes_of(sample);
+    BitReader in(bytes);
+    std::vector<Event> events;
+    read_events(in, events, sample["tick"].GetUint(), precision);
+    REQUIRE(events.size() == sample["events"].Size());
+    for (uint32_t i = 0; i < events.size(); ++i) {
+      const auto& wanted = sample["events"][i];
+      const Event& event = events[i];
+      CHECK(std::string(fb::EnumNameEventType(event.type())) == wanted["type"].GetString());
+      CHECK(std::vector{event.tick(), event.a(), event.b()} ==
+            std::vector{wanted["tick"].GetUint(), wanted["a"].GetUint(), wanted["b"].GetUint()});
+      CHECK(event.of_view() == wanted["of_view"].GetBool());
+      if (!wanted.HasMember("point")) continue;
+      CHECK(event.touch().point().x() == wanted["point"][0].GetFloat());
+      CHECK(event.touch().normal().z() == wanted["normal"][2].GetFloat());
+      CHECK(event.touch().impulse() == wanted["impulse"].GetFloat());
+    }
+    BitWriter out;
+    write_events(out, events, sample["tick"].GetUint(), precision);
+    CHECK(bytes_of(out) == bytes);
+  }
+}
+
+TEST_CASE("any poses at any ticks come back to within half a step") {
+  std::mt19937 random(1);
+  const auto any = [&](float size) { return std::uniform_real_distribution<float>(-size, size)(random); };
+  for (const Precision precision :
+       {Precision(1, 64), kUsual, Precision(kMaxStepsPerMetre, kMaxRotationSteps)}) {
+    Track writing, reading;
+    uint32_t tick = 0;
+    for (int i = 0; i < 2000; ++i) {
+      tick += std::array{0, 1, 1, 1, 1, 2, 5, 128, 129}[random() % 9];
+      const float size = random() % 4 == 0 ? 1e5F : 1;
+      const auto state =
+          state_at({any(size), any(size), any(size)}, {any(1), any(1), any(1), any(1)}, random() % 9 == 0);
+      BitWriter out;
+      write_record(out, writing, quantise(state, precision), tick, precision);
+      BitReader in(out.bytes());
+      read_record(in, reading, tick, precision);
+      REQUIRE(reading == writing);
+
+      const fb::Transform pose = dequantise(reading.pose, precision);
+      const float error_m = std::abs(pose.position().y() - state.pose().position().y());
+      REQUIRE(error_m <= 0.5F / precision.steps_per_metre() + size * 1.2e-7F);
+      REQUIRE(std::abs(pose.rotation().w() - state.pose().rotation().w()) <=
+              2.0F / precision.rotation_steps());
+      REQUIRE(reading.pose.asleep == state.asleep());
+    }
+  }
+}
+
+TEST_CASE("a thrown, spinning body takes under two bytes a record") {
+  Track track;
+  BitWriter out;
+  for (uint32_t tick = 0; tick < 120; ++tick) write_record(out, track, thrown(tick), tick, kUsual);
+  CHECK(out.bytes().size() < 2 * 120);
+}
+
+TEST_CASE("tracks with different pasts agree after five records at most") {
+  Track early, late;
+  BitWriter out;
+  for (uint32_t tick = 0; tick < 50; ++tick) write_record(out, early, thrown(tick), tick, kUsual);
+  uint32_t records = 0;
+  for (uint32_t tick = 50; !same_future(early, late, tick) && records < 10; ++tick, ++records) {
+    write_record(out, early, thrown(tick), tick, kUsual);
+    write_record(out, late, thrown(tick), tick, kUsual);
+  }
+  CHECK(records >= 4);
+  CHECK(records <= 5);
+}
+
+TEST_CASE("a stream that is cut short is an error, and noise is one or decodes to a unit rotation") {
+  Track track;
+  BitWriter out;
+  write_record(out, track, thrown(30), 30, kUsual);
+  for (size_t size = 0; size < out.bytes().size(); ++size) {
+    BitReader in(out.bytes().first(size));
+    Track fresh;
+    CHECK_THROWS_WITH(read_record(in, fresh, 30, kUsual), "packed data ends too soon");
+  }
+
+  std::mt19937 random(2);
+  int refused = 0;
+  for (uint32_t tick = 31; tick < 3000; ++tick) {
+    Bytes noise(40);
+    for (uint8_t& byte : noise) byte = random() & random() & random();
+    BitReader in(noise);
+    try {
+      read_record(in, track, tick, kUsual);
+      const fb::Quat q = dequantise(track.pose, kUsual).rotation();
+      REQUIRE(q.x() * q.x() + q.y() * q.y() + q.z() * q.z() + q.w() * q.w() == Approx(1));
+    } catch (const ProtocolError&) {
+      ++refused;
+    }
+  }
+  CHECK(refused > 0);
+}
+
+}  // namespace arbiter::wire
