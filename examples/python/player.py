@@ -1,6 +1,6 @@
 """A whole Arbiter client, on generated code and a socket. It joins, and rolls to a point.
 
-    flatc --python --gen-all -o generated schema/protocol.fbs
+    flatc --python -o generated schema/world.fbs schema/control.fbs schema/protocol.fbs
     PYTHONPATH=generated python3 examples/python/player.py 127.0.0.1:7777 3 -2
 
 It needs the FlatBuffers runtime: Debian's python3-flatbuffers, or `pip install flatbuffers`.

@@ -24,17 +24,22 @@ struct States {
   size_t size_bytes() const { return exact.size() * sizeof(wire::BodyUpdate) + packed.bytes().size(); }
 };
 
-/// The encoding work that all the clients with one encoding and one interval share. It plays a client that
+/// The encoding work that all the clients with one encoding and one beat share. It plays a client that
 /// sees everything and misses nothing, and codes each body that changes once. A real client reuses that
 /// record if its track of the body is the same.
 class Channel {
  public:
-  Channel(const Subscription& subscription, wire::Precision precision)
-      : packed_(subscription.packed), interval_ticks_(subscription.interval_ticks), precision_(precision) {}
+  Channel(const Subscription& subscription, uint32_t phase, wire::Precision precision)
+      : packed_(subscription.packed),
+        interval_ticks_(subscription.interval_ticks),
+        phase_(phase),
+        precision_(precision) {}
 
-  bool serves(const Subscription& subscription) const {
-    return subscription.packed == packed_ && subscription.interval_ticks == interval_ticks_;
+  bool serves(const Subscription& subscription, uint32_t phase) const {
+    return subscription.packed == packed_ && subscription.interval_ticks == interval_ticks_ &&
+           phase == phase_;
   }
+  bool on_beat(uint32_t tick) const { return tick % interval_ticks_ == phase_; }
   /// Follows each Ledger::apply().
   void note_changes(const Ledger& ledger);
   /// Codes what changed since the last sample.
@@ -64,6 +69,7 @@ class Channel {
 
   bool packed_;
   uint32_t interval_ticks_;
+  uint32_t phase_;
   wire::Precision precision_;
   std::vector<Entry> entries_;  // By slot.
   std::vector<BodyRef> pending_;

@@ -8,8 +8,12 @@ namespace arbiter::replication {
 namespace {
 
 /// Bodies that may come into view, over all of a room's clients: for each tick, and saved up.
-constexpr size_t kAdmissionsPerTick = 4096;
-constexpr size_t kSavedAdmissions = 8192;
+constexpr size_t kAdmissionsPerTick = 1024;
+constexpr size_t kSavedAdmissions = 4096;
+
+/// Each phase codes the bodies again, which only pays for this many clients.
+constexpr long kClientsPerPhase = 64;
+constexpr uint32_t kMaxPhases = 4;
 
 }  // namespace
 
@@ -33,13 +37,20 @@ struct Replicator::State {
 
   Client& operator[](ClientId id) { return *clients.at(static_cast<size_t>(id)); }
 
+  /// A crowd is spread over the ticks of its interval, so that no one tick has to write to them all.
   std::shared_ptr<Channel> channel_for(const Subscription& subscription) {
-    for (const auto& channel : channels) {
-      if (channel->serves(subscription)) return channel;
-    }
     const wire::Precision precision(workshop.settings.steps_per_metre, workshop.settings.rotation_steps);
     assert(wire::is_valid(precision) && subscription.interval_ticks > 0);
-    return channels.emplace_back(std::make_shared<Channel>(subscription, precision));
+    const std::shared_ptr<Channel>* emptiest = nullptr;
+    for (uint32_t phase = 0; phase < std::min(subscription.interval_ticks, kMaxPhases); ++phase) {
+      const auto found = std::ranges::find_if(
+          channels, [&](const auto& channel) { return channel->serves(subscription, phase); });
+      if (found == channels.end())
+        return channels.emplace_back(std::make_shared<Channel>(subscription, phase, precision));
+      if (found->use_count() <= kClientsPerPhase) return *found;
+      if (emptiest == nullptr || found->use_count() < emptiest->use_count()) emptiest = &*found;
+    }
+    return *emptiest;
   }
 
   void sample(Channel& channel) {
@@ -147,7 +158,7 @@ Outcome Replicator::write(ClientId id, uint32_t input, bool force, Time now, std
   if (state[id].overrun) return Outcome::overrun;
   Subscriber& subscriber = state[id].subscriber;
 
-  const bool on_beat = ledger.tick() % subscriber.subscription().interval_ticks == 0;
+  const bool on_beat = subscriber.channel().on_beat(ledger.tick());
   const bool due = force ? !subscriber.up_to_date(ledger)
                          : !subscriber.bookmark() || (on_beat && subscriber.sent() != ledger.version());
   if (!due) return Outcome::nothing;

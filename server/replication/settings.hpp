@@ -28,7 +28,7 @@ struct Settings {
 /// What one client asked for, within the server's limits.
 struct Subscription {
   bool packed = false;
-  uint32_t interval_ticks = 1;  // Snapshots are of the ticks that this divides.
+  uint32_t interval_ticks = 1;  // From one snapshot to the next.
   uint32_t byte_budget = 0;     // Bytes a second; 0 is no limit.
   bool geometry = true;
   room::BodyNumber body = 0;  // A player's, or 0 until it has one.

@@ -7,7 +7,7 @@ namespace {
 
 // What one snapshot takes in: enough to fill a view in a moment, and too little to hold up a tick.
 constexpr size_t kMaxAdmissions = 2048;
-constexpr size_t kMinAdmissions = 16;  // However many others are joining.
+constexpr size_t kMinAdmissions = 8;  // However many others are joining.
 constexpr size_t kMaxGeometryBytes = 256 << 10;
 
 // Under a budget, a quarter may go to bodies that come into view and a quarter to geometry. States get what
@@ -70,8 +70,12 @@ void Subscriber::follow(room::BodyNumber body) {
 
 size_t Subscriber::allowance_bytes(const Settings& settings) const {
   if (subscription_.byte_budget == 0) return SIZE_MAX;
-  const double period_s = subscription_.interval_ticks / static_cast<double>(settings.tick_rate);
-  return std::max(static_cast<size_t>(subscription_.byte_budget * period_s), kMinAllowanceBytes);
+  return std::max(static_cast<size_t>(subscription_.byte_budget * interval(settings).count()),
+                  kMinAllowanceBytes);
+}
+
+std::chrono::duration<double> Subscriber::interval(const Settings& settings) const {
+  return std::chrono::duration<double>(subscription_.interval_ticks) / settings.tick_rate;
 }
 
 /// Brings the view up to date, which fills the workshop's tidings, and codes the events.
@@ -161,7 +165,8 @@ void Subscriber::write(const Ledger& ledger, uint32_t input, Time now, Workshop&
 
   const size_t start = out.size();
   wire::write_to_client(builder, snapshot, out);
-  window_.send(std::span(out).subspan(start), now);
+  window_.send(std::span(out).subspan(start), std::chrono::duration_cast<Time>(interval(workshop.settings)),
+               now);
   bookmark_ = ledger.journal().end();
   sent_ = ledger.version();
 }

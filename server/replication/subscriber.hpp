@@ -62,6 +62,7 @@ class Subscriber {
   }
 
  private:
+  std::chrono::duration<double> interval(const Settings& settings) const;
   size_t allowance_bytes(const Settings& settings) const;
   const Events& gather(const Ledger& ledger, Workshop& workshop);
   List<wire::BodyInfo> describe(const Ledger& ledger, Workshop& workshop);

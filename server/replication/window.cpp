@@ -1,5 +1,7 @@
 #include "replication/window.hpp"
 
+#include <utility>
+
 namespace arbiter::replication {
 namespace {
 
@@ -7,22 +9,29 @@ using namespace std::chrono_literals;
 
 constexpr Time kMaxQueueing = 80ms;
 constexpr size_t kMinFlights = 2;
-constexpr size_t kMaxFlights = 64;
+constexpr size_t kMaxRecentAcks = 64;
 /// A full window may mean that the path got longer, and only a snapshot that travels alone can tell.
 constexpr Time kRemeasureEvery = 5s;
+/// One slow read may be a stall.
+constexpr uint32_t kSlowReadsForSingleFile = 2;
 
 }  // namespace
 
 bool Window::has_room(Time now) {
-  while (!recent_acks_.empty() && now - recent_acks_.front() >= round_trip_ + kMaxQueueing) {
-    recent_acks_.pop_front();
+  // On a long path a recovery would not show in single file, so a second snapshot is tried now and then.
+  if (quickest_ >= reading_time_ / 2 && now - last_slow_read_ > kRemeasureEvery) {
+    slow_reads_ = std::min(slow_reads_, kSlowReadsForSingleFile - 1);
   }
-  const bool full = flights_.size() >= std::max(recent_acks_.size(), kMinFlights);
+  if (slow_reads_ >= kSlowReadsForSingleFile) return flights_.empty();
+
+  // The eighth lets the window grow quickly on a long path.
+  const bool full = flights_.size() >= std::max(recent_acks_.size() * 9 / 8, kMinFlights);
   draining_ = !flights_.empty() && (draining_ || (full && now - measured_ > kRemeasureEvery));
   return !full && !draining_;
 }
 
-void Window::send(std::span<const uint8_t> snapshot, Time now) {
+void Window::send(std::span<const uint8_t> snapshot, Time interval, Time now) {
+  interval_ = interval;
   if (flights_.empty()) measured_ = now;
   flights_.push_back({{snapshot.begin(), snapshot.end()}, now, flights_.empty()});
 }
@@ -30,18 +39,38 @@ void Window::send(std::span<const uint8_t> snapshot, Time now) {
 bool Window::acknowledge(uint32_t sequence, Time now) {
   if (sequence >= next_sequence()) return false;
   for (; acknowledged_ < sequence; ++acknowledged_) {
-    const Time took = now - flights_.front().sent;
-    round_trip_ = flights_.front().alone ? took : std::min(round_trip_, took);
+    time_flight(flights_.front(), now);
     flights_.pop_front();
     recent_acks_.push_back(now);
-    if (recent_acks_.size() > kMaxFlights) recent_acks_.pop_front();
+    // A held snapshot waits up to an interval for its beat, and the window could not grow if that did not
+    // fit.
+    const Time memory = round_trip_ + std::max(kMaxQueueing, interval_ * 5 / 4);
+    while (recent_acks_.size() > kMaxRecentAcks || now - recent_acks_.front() >= memory)
+      recent_acks_.pop_front();
   }
   return true;
+}
+
+void Window::time_flight(const Flight& flight, Time now) {
+  const Time took = now - flight.sent;
+  const Time since_last = now - std::exchange(last_ack_, now);
+  quickest_ = std::min(quickest_, took);
+  round_trip_ = flight.alone ? took : std::min(round_trip_, took);
+  if (flight.alone) {
+    if (took < reading_time_ / 2) slow_reads_ = 0;
+  } else if (since_last > kMaxQueueing && took > round_trip_ + kMaxQueueing) {
+    ++slow_reads_;
+    reading_time_ = since_last;
+    last_slow_read_ = now;
+  } else {
+    slow_reads_ = 0;
+  }
 }
 
 bool Window::resend_after(uint32_t sequence, Time now, wire::Bytes& out) {
   if (sequence == 0 || sequence < acknowledged_ || !acknowledge(sequence, now)) return false;
   recent_acks_.clear();
+  slow_reads_ = 0;
   measured_ = now;
   for (Flight& flight : flights_) {
     out.insert(out.end(), flight.snapshot.begin(), flight.snapshot.end());
@@ -52,9 +81,9 @@ bool Window::resend_after(uint32_t sequence, Time now, wire::Bytes& out) {
 }
 
 void Window::abandon() {
-  acknowledged_ = next_sequence() - 1;
-  flights_.clear();
-  recent_acks_.clear();
+  const uint32_t last = next_sequence() - 1;
+  *this = {};
+  acknowledged_ = last;
 }
 
 }  // namespace arbiter::replication

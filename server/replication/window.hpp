@@ -16,7 +16,8 @@ class Window {
  public:
   uint32_t next_sequence() const { return acknowledged_ + static_cast<uint32_t>(flights_.size()) + 1; }
   bool has_room(Time now);
-  void send(std::span<const uint8_t> snapshot, Time now);
+  /// `interval` is the usual time from one to the next.
+  void send(std::span<const uint8_t> snapshot, Time interval, Time now);
   /// False for a snapshot that was never sent.
   bool acknowledge(uint32_t sequence, Time now);
 
@@ -33,12 +34,22 @@ class Window {
     bool alone = false;  // With none before it to queue behind.
   };
 
+  void time_flight(const Flight& flight, Time now);
+
   std::deque<Flight> flights_;
-  std::deque<Time> recent_acks_;
+  std::deque<Time> recent_acks_;  // As of the last.
+  Time interval_{};
   uint32_t acknowledged_ = 0;
   Time round_trip_{};  // With no queueing.
   Time measured_{};    // When a snapshot last went alone.
   bool draining_ = false;
+
+  // A client that takes long over each snapshot gets them in single file, since a second would only wait.
+  uint32_t slow_reads_ = 0;  // In a row.
+  Time reading_time_{};      // Of the last of those.
+  Time last_slow_read_{};
+  Time last_ack_{};
+  Time quickest_ = Time::max();
 };
 
 }  // namespace arbiter::replication

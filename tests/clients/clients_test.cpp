@@ -95,7 +95,7 @@ TEST_CASE("play takes lines as an editor saves them, and stays until the last ha
   REQUIRE(play.wait() == 0);
   const rapidjson::Document state = json_of(lines_of(play.output()).back());
   REQUIRE(state["bodies"].Size() == 3);
-  CHECK(state["bodies"][2]["name"] == "ann");
+  CHECK(state["bodies"][2]["name"].GetString() == std::string("ann"));
   CHECK(state["bodies"][2]["velocity"][0].GetFloat() > 0);
   wait_until("the player to leave", [&] { return mentions(lawn.server.log(), "\"ann\" left"); });
 }
@@ -120,8 +120,8 @@ TEST_CASE("bots report what they saw, over a line made worse and in several room
                              "--stall", "100", "--stall-every", "0.5", "--decode"});
   REQUIRE(bots.status == 0);
   const rapidjson::Document report = json_of(bots.output);
-  CHECK(report["connected"] == 6);
-  CHECK(report["failed"] == 0);
+  CHECK(report["connected"].GetUint() == 6);
+  CHECK(report["failed"].GetUint() == 0);
   for (const char* count : {"snapshots", "events", "bytes"}) CHECK(report[count].GetUint() >= 6);
   CHECK(report["p50_ms"].GetDouble() >= 100);
   CHECK(report["p99_ms"].GetDouble() >= report["p50_ms"].GetDouble());
@@ -139,8 +139,8 @@ TEST_CASE("a client that is not let in says why") {
 
   const Finished bots = run({"arbiter-client", "bots", address, "--count", "3", "--seconds", "0", "--json"});
   CHECK(bots.status == 1);
-  CHECK(json_of(bots.output)["connected"] == 1);
-  CHECK(json_of(bots.output)["failed"] == 2);
+  CHECK(json_of(bots.output)["connected"].GetUint() == 1);
+  CHECK(json_of(bots.output)["failed"].GetUint() == 2);
   CHECK(mentions(bots.log, "2 of the bots failed: the room is at its limit of 2 clients"));
 
   for (const char* bad : {"127.0.0.1", "127.0.0.1:0", "127.0.0.1:70000", "ws://127.0.0.1:80"}) {
@@ -174,9 +174,9 @@ TEST_CASE("the library plays and draws, and a later run of the program gets the 
 TEST_CASE("the Python example plays on generated code and a socket") {
   Lawn lawn;
   const std::string root = ARBITER_ROOT;
-  REQUIRE(run({ARBITER_FLATC, "--python", "--gen-all", "-o", lawn.folder / "generated",
-               root + "/schema/protocol.fbs"})
-              .status == 0);
+  for (const char* schema : {"/schema/world.fbs", "/schema/control.fbs", "/schema/protocol.fbs"}) {
+    REQUIRE(run({ARBITER_FLATC, "--python", "-o", lawn.folder / "generated", root + schema}).status == 0);
+  }
   const Finished player =
       run({ARBITER_PYTHON, "-B", root + "/examples/python/player.py", lawn.server.address(), "1", "-1"},
           {"PYTHONPATH=" + lawn.folder / "generated"});

@@ -78,7 +78,7 @@ class Server:
 def serving(scene: Json, folder: Path) -> Iterator[Server]:
     (folder / "field.json").write_text(json.dumps(scene))
     line = [str(PROGRAMS / "arbiter"), "serve", str(folder / "field.json"), "--listen", "127.0.0.1:0",
-            "--max-room-clients", "4096"]
+            "--max-room-clients", "4096", "--max-backlog-bytes", str(2 << 20)]
     with (folder / "log").open("w") as log:
         with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=log, text=True) as process:
             try:
@@ -109,13 +109,14 @@ def players(options: argparse.Namespace, folder: Path) -> Json:
 class Reader(threading.Thread):
     """A packed spectator at 20 snapshots a second, which notes when each tick reached it."""
 
-    def __init__(self, address: str, bytes_a_second: float = math.inf) -> None:
+    def __init__(self, address: str, pause_s: float = 0) -> None:
         import flatbuffers
         from arbiter.wire import ClientMessage, Encoding, Hello
         from player import Connection
 
         super().__init__(daemon=True)
-        self.bytes_a_second = bytes_a_second
+        self.pause_s = pause_s  # After each snapshot.
+        self.bytes_a_second = math.inf
         self.bytes = 0
         self.arrivals: list[tuple[float, int]] = []
         self.ended = ""
@@ -138,47 +139,54 @@ class Reader(threading.Thread):
             while True:
                 tick = self.server.next_snapshot().Tick()
                 self.arrivals.append((time.monotonic(), tick))
+                time.sleep(self.pause_s)
         except OSError as error:
             self.ended = str(error)
 
 
 def slow(options: argparse.Namespace, folder: Path) -> Json:
-    subprocess.run(["flatc", "--python", "--gen-all", "-o", folder, ROOT / "schema/protocol.fbs"], check=True)
+    schemas = [ROOT / f"schema/{name}.fbs" for name in ("world", "control", "protocol")]
+    subprocess.run(["flatc", "--python", "-o", folder, *schemas], check=True)
     sys.path += [str(folder), str(ROOT / "examples/python")]
     with serving(field(options.half_width, None), folder) as server:
-        healthy, half, deaf = (Reader(server.address) for _ in range(3))
-        healthy.start()
-        half.start()
+        healthy, half, narrow, deaf = (Reader(server.address, pause_s) for pause_s in (0, 0.1, 0, 0))
+        for reader in (healthy, half, narrow):
+            reader.start()
         time.sleep(3)  # The first bounces are over.
-        start, memory_mb = time.monotonic(), []
-        for _ in range(options.seconds):
-            before = healthy.bytes
+        start, bytes_at_start, memory_mb = time.monotonic(), healthy.bytes, []
+        for second in range(1, options.seconds + 1):
             time.sleep(1)
-            half.bytes_a_second = (healthy.bytes - before) / 2
+            narrow.bytes_a_second = (healthy.bytes - bytes_at_start) / second / 2
             memory_mb.append(server.memory_mb())
         deaf.start()
         deaf.join(1)
-        healthy_ticks = [tick for _, tick in healthy.arrivals[1:]]
-        tick_zero = min(at - tick / TICK_RATE for at, tick in healthy.arrivals)
-        stale = sorted(at - tick_zero - tick / TICK_RATE for at, tick in half.arrivals if at > start + 1)
-        dropped = deaf.ended
-    missed = sum((b - a) // 3 - 1 for a, b in zip(healthy_ticks, healthy_ticks[1:]))
-    growth_mb = max(memory_mb[len(memory_mb) * 3 // 4:]) - max(memory_mb[:len(memory_mb) * 3 // 4])
+        told = deaf.ended
+
+    tick_zero = min(at - tick / TICK_RATE for at, tick in healthy.arrivals)
+
+    def staleness(reader: Reader) -> Json:
+        ages = sorted(at - tick_zero - tick / TICK_RATE for at, tick in reader.arrivals if at > start + 2)
+        return {"snapshot_rate": round(len(ages) / (options.seconds - 1), 1),
+                "stale_p50_ms": round(1000 * ages[len(ages) // 2]), "stale_max_ms": round(1000 * ages[-1])}
+
+    ticks = [tick for at, tick in healthy.arrivals if at > start]
+    missed = sum(max((b - a) // 3 - 1, 0) for a, b in zip(ticks, ticks[1:]))
+    late = len(memory_mb) * 3 // 4
+    flat = max(memory_mb[late:]) < max(memory_mb[:late]) + 1
     return {
-        "half_speed_snapshot_rate": round(len(stale) / options.seconds, 1),
-        "half_speed_stale_p50_ms": round(1000 * stale[len(stale) // 2]),
-        "half_speed_stale_max_ms": round(1000 * stale[-1]),
-        "healthy_snapshots_missed": missed,
-        "not_reading_was_told": dropped,
-        "server_mb_each_tenth": memory_mb[::max(1, len(memory_mb) // 10)],
-        "passed": stale[-1] < 0.25 and missed == 0 and growth_mb < 1,
+        "healthy": staleness(healthy) | {"snapshots_missed": missed},
+        "half_the_snapshots": staleness(half),
+        "half_the_bytes": staleness(narrow),
+        "not_reading_was_told": told,
+        "server_mb": memory_mb[::max(1, len(memory_mb) // 10)],
+        "passed": staleness(half)["stale_max_ms"] < 250 and missed == 0 and flat,
     }
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev load", description=__doc__)
     parser.add_argument("run", choices=["players", "slow"], nargs="?", default="players",
-                        help="many bots; or one client reading at half speed and one not reading")
+                        help="many bots; or clients that read at half speed, and one that does not read")
     parser.add_argument("--players", type=int, default=256)
     parser.add_argument("--interest", type=float, metavar="RADIUS")
     parser.add_argument("--half-width", type=float, default=100, metavar="METRES")

@@ -1,3 +1,3 @@
-find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
 
-arbiter_test(replication arbiter_client arbiter_host arbiter_replication fmt::fmt)
+arbiter_test(replication arbiter_client arbiter_host arbiter_replication spdlog::spdlog)

@@ -1,5 +1,7 @@
 #include "tests/unit/replication/bad_network.hpp"
 
+#include <spdlog/spdlog.h>
+
 namespace arbiter::test {
 namespace {
 
@@ -44,12 +46,14 @@ struct BadNetwork::Line final : host::Link {
 };
 
 BadNetwork::BadNetwork(const std::string& scene, host::Settings settings, uint32_t seed)
-    : random_(seed), host_(std::move(settings), scene::parse(scene, "scene.json"), scheduler_) {}
+    : random_(seed), host_(std::move(settings), scene::parse(scene, "scene.json"), scheduler_) {
+  spdlog::set_level(spdlog::level::warn);
+}
 
 BadNetwork::~BadNetwork() {
+  travellers.clear();
   host_.stop();
   pass(2s);
-  travellers.clear();
 }
 
 Traveller& BadNetwork::add(client::Options options, Weather weather) {
@@ -101,7 +105,7 @@ void BadNetwork::carry(Traveller& traveller) {
   const auto piece = [&] { return size_t{1} << random_() % 12; };
   traveller.credit_bytes = std::min(traveller.credit_bytes, 1.0) + weather.bytes_a_second * kStep_s;
   // Now and then the rest of a message waits for the next step, so that a break can fall within it.
-  for (wire::Bytes bytes; chance() > 0.02;) {
+  for (wire::Bytes bytes; now >= traveller.quiet_until && chance() > 0.02;) {
     bytes = line.down.pop(std::min(piece(), static_cast<size_t>(traveller.credit_bytes)), now);
     if (bytes.empty()) break;
     traveller.credit_bytes -= static_cast<double>(bytes.size());

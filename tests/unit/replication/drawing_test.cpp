@@ -4,6 +4,7 @@
 #include <deque>
 #include <random>
 
+#include "schema/framing.hpp"
 #include "tests/unit/replication/puppets.hpp"
 
 namespace arbiter::test {
@@ -129,10 +130,10 @@ TEST_CASE("a correction to the player's own body is smoothed, and a teleport is 
     const float x = show.x(show.frame());
     return x - show.room.states[show.ball].pose.position.x;
   };
-  const float lead_before = lead();
+  CHECK(lead() == Approx(0).margin(0.002));
   show.shift = 1;
   CHECK(largest_step(40) < 0.125 + 0.25);
-  CHECK(lead() == Approx(lead_before).margin(0.002));
+  CHECK(lead() == Approx(0).margin(0.002));
   show.shift = 11;
   CHECK(largest_step(5) > 10);
 }
@@ -159,6 +160,8 @@ TEST_CASE("a stream with any byte changed ends the session or is taken, and neve
   room.spawn({});
   Viewer& source = room.add({.packed = true, .body = 1});
   source.reading = false;
+  flatbuffers::FlatBufferBuilder builder;
+  wire::write_to_client(builder, wire::CreateWelcome(builder), source.unread);
   room.tick();
   room.remove(2);
   room.move(1, Vec3{2, 2, 3});

@@ -201,15 +201,14 @@ TEST_CASE(
   Traveller &healthy = network.add(options, {}), &half = network.add(options, {}),
             &deaf = network.add(options, {});
   network.pass(2s);
-  const size_t before = healthy.bytes;
-  network.pass(3s);
-  half.weather.bytes_a_second = static_cast<double>(healthy.bytes - before) / 3 / 2;
   deaf.weather.bytes_a_second = 0;
-  network.pass(1s);
-
   uint32_t stalest_ticks = 0;
-  half.on_snapshot = [&] { stalest_ticks = std::max(stalest_ticks, truth.game->tick() - half.world().tick); };
-  network.pass(10s);
+  const auto reading_time = std::chrono::duration_cast<Time>(2s / rate);
+  half.on_snapshot = [&] {
+    stalest_ticks = std::max(stalest_ticks, truth.game->tick() - half.world().tick);
+    half.quiet_until = network.now + reading_time;
+  };
+  network.pass(14s);
   CHECK(stalest_ticks < 15);
   CHECK(half.snapshot_ticks.size() < healthy.snapshot_ticks.size() * 3 / 4);
   CHECK(heard_by(half) == happened_for(half, truth));
@@ -222,19 +221,47 @@ TEST_CASE(
   CHECK(deaf.reason() == "too_slow");
 }
 
+TEST_CASE("on a narrow line no snapshot waits behind another, and the full rate comes back with the line") {
+  Truth truth;
+  BadNetwork network(court(), scribed(truth), 1);
+  Traveller& narrow = network.add(spectator(), {});
+  network.pass(2s);
+  narrow.weather.bytes_a_second = 25'000;
+  network.pass(2s);
+
+  size_t bytes = 0, snapshots = 0;
+  double longest_wait_s = 0;
+  narrow.on_snapshot = [&] {
+    const double age_s = (truth.game->tick() - narrow.world().tick) / 60.0;
+    const double reading_s = static_cast<double>(narrow.bytes - std::exchange(bytes, narrow.bytes)) / 25'000;
+    longest_wait_s = std::max(longest_wait_s, age_s - reading_s);
+    ++snapshots;
+  };
+  network.pass(10s);
+  CHECK((snapshots > 30 && snapshots < 100));
+  CHECK(longest_wait_s < 0.02);
+
+  narrow.weather = {.delay = 20ms, .jitter = 10ms};
+  network.pass(1s);
+  snapshots = 0;
+  network.pass(2s);
+  CHECK(snapshots >= 39);
+}
+
 TEST_CASE("a distant client gets its full rate, even after its path grows longer") {
   Truth truth;
   BadNetwork network(court(), scribed(truth), 1);
-  Traveller& distant = network.add(packed(spectator(), 60), {.delay = 50ms, .jitter = 15ms});
+  const float rate = GENERATE(10.0F, 20.0F, 60.0F);
+  Traveller& distant = network.add(packed(spectator(), rate), {.delay = 50ms, .jitter = 15ms});
   const auto rate_after = [&](Time wait) {
     network.pass(wait);
     const size_t before = distant.snapshot_ticks.size();
     network.pass(2s);
-    return (distant.snapshot_ticks.size() - before) / 2;
+    return static_cast<double>(distant.snapshot_ticks.size() - before) / 2;
   };
-  CHECK(rate_after(2s) >= 58);
+  CHECK(rate_after(2s) >= 0.96 * rate);
   distant.weather.delay = 200ms;
-  CHECK(rate_after(12s) >= 55);
+  CHECK(rate_after(12s) >= 0.92 * rate);
 }
 
 TEST_CASE("a client's clock finds the server's through jitter, and its own body is drawn at the present") {

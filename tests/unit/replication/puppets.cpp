@@ -19,8 +19,10 @@ Viewer::Viewer(client::Detail detail)
                 }
               }}) {
   flatbuffers::FlatBufferBuilder builder;
-  wire::write_to_client(builder, wire::CreateWelcome(builder), unread);
+  wire::Bytes welcome;
+  wire::write_to_client(builder, wire::CreateWelcome(builder), welcome);
   session.connected({});
+  session.receive(welcome, {});
 }
 
 Vec3 Viewer::position(BodyNumber body) const {

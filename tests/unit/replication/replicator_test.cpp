@@ -134,12 +134,14 @@ TEST_CASE("under a budget, near and fast bodies go first and nothing starves") {
   room.tick(600);
   REQUIRE(!player.joining);
 
+  std::mt19937 random(1);
   std::map<BodyNumber, int> updates;
   size_t bytes = 0;
   for (int snapshot = 1; snapshot <= 200; ++snapshot) {
     const auto step = static_cast<float>(snapshot);
     for (BodyNumber id = 2; id <= far_slow; ++id) {
-      const Vec3 position{id <= near_slow ? 1 : static_cast<float>(id), step / 16, 0};
+      const Vec3 position{id <= near_slow ? 1 : static_cast<float>(id), step / 16,
+                          static_cast<float>(random() % 64) / 1024};
       room.move(id, {.pose = {position}, .velocity = {0, id == near_fast ? 10.0F : 0.1F, 0}});
     }
     room.tick(3);
@@ -162,17 +164,31 @@ TEST_CASE("a large world is taken in bit by bit, by however many clients") {
   room.touch(1, 5000, true);
   for (int i = 0; i < 6; ++i) room.add({.packed = true});
   size_t known = 0;
-  for (int tick = 0; tick < 9; ++tick) {
+  for (int tick = 0; tick < 28; ++tick) {
     room.tick();
     size_t now_known = 0;
     for (const Viewer& viewer : room.viewers) {
       now_known += viewer.session.world().bodies.size();
       CHECK(viewer.joining == (viewer.session.world().bodies.size() < 5000));
     }
-    CHECK(now_known - std::exchange(known, now_known) <= 8192 + 6 * 16);
+    CHECK(now_known - std::exchange(known, now_known) <= 4096 + 6 * 8);
   }
   CHECK(known == 6 * 5000);
   CHECK(room.viewers.back().open_pairs == room.pairs);
+}
+
+TEST_CASE("a crowd's snapshots are spread over the ticks") {
+  Puppets room;
+  const BodyNumber ball = room.spawn({});
+  for (int i = 0; i < 210; ++i) room.add({.packed = true, .interval_ticks = 3});
+  room.tick(3);
+  for (int tick = 1; tick <= 6; ++tick) {
+    room.move(ball, Vec3{static_cast<float>(tick), 0, 0});
+    room.tick();
+    CHECK(std::ranges::count_if(room.viewers, [&](const Viewer& viewer) {
+            return viewer.position(ball) == room.states[ball].pose.position;
+          }) == 70);
+  }
 }
 
 TEST_CASE("geometry comes once, in pieces, and only to those who want it") {
