@@ -15,7 +15,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -119,7 +119,6 @@ class Reader(threading.Thread):
         self.bytes_a_second = math.inf
         self.bytes = 0
         self.arrivals: list[tuple[float, int]] = []
-        self.ended = ""
         self.server = Connection(address)
         self.read_at_once, self.server.read = self.server.read, self.read
         builder = flatbuffers.Builder(64)
@@ -135,13 +134,19 @@ class Reader(threading.Thread):
         return data
 
     def run(self) -> None:
-        try:
+        with suppress(OSError):  # The server stops.
             while True:
                 tick = self.server.next_snapshot().Tick()
                 self.arrivals.append((time.monotonic(), tick))
                 time.sleep(self.pause_s)
+
+    def last_words(self) -> str:
+        """Reads what is waiting, up to the server's goodbye."""
+        self.server.socket.settimeout(0.5)
+        try:
+            return self.server.receive(-1, "")
         except OSError as error:
-            self.ended = str(error)
+            return str(error)
 
 
 def slow(options: argparse.Namespace, folder: Path) -> Json:
@@ -158,15 +163,13 @@ def slow(options: argparse.Namespace, folder: Path) -> Json:
             time.sleep(1)
             narrow.bytes_a_second = (healthy.bytes - bytes_at_start) / second / 2
             memory_mb.append(server.memory_mb())
-        deaf.start()
-        deaf.join(1)
-        told = deaf.ended
+        told = deaf.last_words()
 
     tick_zero = min(at - tick / TICK_RATE for at, tick in healthy.arrivals)
 
     def staleness(reader: Reader) -> Json:
         ages = sorted(at - tick_zero - tick / TICK_RATE for at, tick in reader.arrivals if at > start + 2)
-        return {"snapshot_rate": round(len(ages) / (options.seconds - 1), 1),
+        return {"snapshot_rate": round(len(ages) / (options.seconds - 2), 1),
                 "stale_p50_ms": round(1000 * ages[len(ages) // 2]), "stale_max_ms": round(1000 * ages[-1])}
 
     ticks = [tick for at, tick in healthy.arrivals if at > start]
