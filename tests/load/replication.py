@@ -59,7 +59,7 @@ class Server:
 
     def client(self, command: str, *options: object) -> Json:
         """The last line that it prints."""
-        line = [PROGRAMS / "arbiter-client", command, self.address, "--json", *map(str, options)]
+        line = [str(PROGRAMS / "arbiter-client"), command, self.address, "--json", *map(str, options)]
         done = subprocess.run(line, capture_output=True, text=True)
         if not done.stdout:
             raise RuntimeError(done.stderr)
