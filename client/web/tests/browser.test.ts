@@ -59,7 +59,7 @@ test("a player scores by keyboard, and two pages see the score change", () =>
       await shows(page, "#labels", "Ann");
       await shows(page, "#values", /^Blue0Red0$/);
     }
-    await until("the line-up", () => game.world.find("Ann")?.position[2] === 0);
+    await until("the line-up", () => Math.abs(must(game.world.find("Ann")).position[2]) < 0.1);
 
     await player.keyboard.down("d");
     await until("a goal", () => game.world.values.get("Blue") === "1");

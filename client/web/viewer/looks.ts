@@ -7,7 +7,7 @@ export const PAINT_PREFIX = "color:";
 const colours = (...styles: string[]): Color[] => styles.map((style) => new Color(style));
 const LEVEL = colours("#a9b8c9", "#c9bba3", "#9fbbb4", "#b7bec9");
 const MOVING = colours("#f2994a", "#4aa3f0", "#f26b6b", "#46c2a0", "#f2c94c", "#9b7ff0", "#f08cc0", "#8fcf5a");
-const PLAYERS = colours("#ff4f6d", "#1f8fff", "#ffb300", "#14c88a", "#a35cff", "#ff7a29");
+const PLAYERS = colours("#ff4f6d", "#1f8fff", "#ffb300", "#ff5fd2", "#a35cff", "#ff7a29");
 const TRIGGER = new Color("#2fe0a0");
 
 /** The same name always gets the same colour. */

@@ -2,7 +2,6 @@ import type { Client, Picture } from "arbiter-client";
 import { element, make, part, setPairs, setText } from "./dom.js";
 import { EventLog } from "./log.js";
 import { PAINT_PREFIX } from "./looks.js";
-import { Plots } from "./plots.js";
 import { Scrubber } from "./scrubber.js";
 
 const REFRESH_MS = 100;
@@ -27,10 +26,9 @@ export function showTrouble(text: string): void {
   part("trouble").hidden = text === "";
 }
 
-/** The text and plots round the picture. */
+/** The text round the picture. */
 export class Panels {
   readonly log = new EventLog();
-  private readonly plots = new Plots();
   private readonly scrubber = new Scrubber(showError);
   private refreshed = -Infinity;
 
@@ -53,7 +51,6 @@ export class Panels {
     part("values").hidden = values.length === 0;
     setPairs(part("values"), values);
     this.log.show();
-    this.plots.update(client, timeMs);
     return true;
   }
 }

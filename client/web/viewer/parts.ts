@@ -12,7 +12,7 @@ const PLANE_SIZE_M = 4000;
 const UP = new Vector3(0, 1, 0);
 
 export interface Model {
-  /** Equal for models that look the same. */
+  /** The same for models that look the same. A geometry's id would not do: a new session may reuse it. */
   readonly key: string;
   readonly form: Form;
   build(): BufferGeometry;
@@ -40,7 +40,10 @@ function capsule(slenderness: number): Model {
   return { key: `capsule ${step}`, form: "round", build };
 }
 
-function triangles(id: number, vertices: Float32Array, indices: Uint32Array): Model {
+const triangleModels = new WeakMap<Float32Array, Model>();
+let triangleModelsMade = 0;
+
+function triangles(vertices: Float32Array, indices: Uint32Array): Model {
   const build = (): BufferGeometry => {
     const geometry = new BufferGeometry().setAttribute("position", new BufferAttribute(vertices, 3));
     // Faces are shaded flat, but shadows are offset along normals, which must not be shared across edges.
@@ -48,7 +51,9 @@ function triangles(id: number, vertices: Float32Array, indices: Uint32Array): Mo
     faces.computeVertexNormals();
     return faces;
   };
-  return { key: `geometry ${id}`, form: "faceted", build };
+  const model = triangleModels.get(vertices) ?? { key: `triangles ${triangleModelsMade++}`, form: "faceted", build };
+  triangleModels.set(vertices, model);
+  return model;
 }
 
 const along = (direction: Vector3): Quaternion => new Quaternion().setFromUnitVectors(UP, direction.normalize());
@@ -83,7 +88,7 @@ export function partsOf(shape: Shape, store: World["geometry"], trigger: boolean
       const geometry = store.get(shape.geometry);
       if (!geometry) return undefined;
       if (geometry.type === "triangles") {
-        const model = triangles(shape.geometry, geometry.vertices, geometry.indices);
+        const model = triangles(geometry.vertices, geometry.indices);
         return shape.type === "mesh" ? one(model, ...shape.scale) : one(model, 1);
       }
       const parts: Part[] = [];

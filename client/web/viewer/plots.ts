@@ -41,9 +41,16 @@ export class Plots {
   private readonly latency = new Plot("Latency", "ms", "#4fdca8");
   private last: { client: Client; bytes: number; timeMs: number } | undefined;
 
-  update(client: Client, timeMs: number): void {
+  /** They keep their own time: a ping that was sent from a frame would measure that frame too. */
+  constructor(currentClient: () => Client | undefined) {
+    setInterval(() => {
+      const client = currentClient();
+      if (client) this.sample(client, performance.now());
+    }, 1000);
+  }
+
+  private sample(client: Client, timeMs: number): void {
     const { last } = this;
-    if (last?.client === client && timeMs - last.timeMs < 1000) return;
     this.last = { client, bytes: client.bytesReceived, timeMs };
     if (last?.client !== client || !client.connected) return;
     this.tickTime.add(client.status.meanTickMs);

@@ -9,6 +9,7 @@ import { Labels } from "./labels.js";
 import { cutaway } from "./materials.js";
 import { Overlay } from "./overlays.js";
 import { Panels, showError, showTrouble } from "./panels.js";
+import { Plots } from "./plots.js";
 import { Seat } from "./seat.js";
 import { Stage } from "./stage.js";
 
@@ -50,6 +51,7 @@ class Viewer {
       this.framed = false;
       this.inspector.pickedId = 0;
     });
+    new Plots(() => this.seat.client);
   }
 
   frame(timeMs: number): void {
