@@ -42,10 +42,10 @@ const FRAGMENT = /* glsl */ `
 
     vec3 sight = cutaway.xyz - cameraPosition;
     float along = dot(vWorld - cameraPosition, sight) / dot(sight, sight);
-    float aside = length(vWorld - cameraPosition - along * sight) / (along * 2.5 * cutaway.w + 1e-6);
+    float aside = length(vWorld - cameraPosition - along * sight) / (along * 9.0 * cutaway.w + 1e-6);
     float grain = fract(52.98 * fract(dot(gl_FragCoord.xy, vec2(0.0671, 0.00584))));
     bool between = along > 0.0 && (1.0 - along) * length(sight) > 1.5 * cutaway.w && vWorld.y > cutaway.y;
-    if (between && aside < 0.7 + 0.3 * grain) discard;
+    if (between && aside < 0.85 + 0.15 * grain) discard;
   #else
     #if defined(BALL) || defined(ROUND)
       vec3 side = clamp(vLocal / (fwidth(vLocal) + 1e-6), -1.0, 1.0);
