@@ -13,10 +13,9 @@ void require(const std::string& what, const Problem& problem) {
   if (!problem.empty()) throw BadInput(what + ": " + problem);
 }
 
-const RoomDescription& with_checked_settings(const RoomDescription& description) {
+void check_settings(const RoomDescription& description) {
   require("world", physics::check(description.world));
   require("player", check(description.player));
-  return description;
 }
 
 Answer refused(size_t command, Problem problem) {
@@ -30,13 +29,15 @@ Event numbered(const physics::Event& event) {
 
 }  // namespace
 
-Room::Room(const RoomDescription& description, physics::Executor& executor)
-    : state_(std::make_unique<State>(with_checked_settings(description), executor)) {
+Room::Room(const RoomDescription& description, physics::Executor& executor) {
+  check_settings(description);
+  state_ = std::make_unique<State>(description, executor);
   state_->populate(description);
 }
 
-Room::Room(const RoomDescription& description, const Checkpoint& checkpoint, physics::Executor& executor)
-    : state_(std::make_unique<State>(with_checked_settings(description), executor)) {
+Room::Room(const RoomDescription& description, const Checkpoint& checkpoint, physics::Executor& executor) {
+  check_settings(description);
+  state_ = std::make_unique<State>(description, executor);
   state_->restore(checkpoint);
 }
 
