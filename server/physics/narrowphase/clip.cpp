@@ -68,7 +68,7 @@ Spans cut_to_disc(const Feature& host, Vec3 up, const Vec3x4& from, const Vec3x4
 /// `up` points from the host, which is a face, to the guest.
 void clip_to_face(const Feature& host, const Feature& guest, Vec3 up, Band band, ContactPoints& points) {
   // A round side that lies along the host's edge touches all the way, though it is a little to one side.
-  const float slack = kOutlineSlack_m + (guest.is_edge() ? 0.004F * guest.radius : 0);
+  const float slack = kOutlineSlack_m + (guest.is_edge() ? 0.001F * guest.radius : 0);
   bool whole = true;
   for (uint32_t group = 0; group < guest.groups(); ++group) {
     const Vec3x4& from = guest.corners[group];
@@ -107,8 +107,10 @@ void clip_sides(const Feature& a, const Feature& b, Vec3 normal, Band band, Cont
   const Float4 heights = dot4(offset, normal);
   const Vec3x4 aside = offset - all(normal) * heights;
   // Off the line of contact, the two curves fall away from each other.
-  const Float4 drop = dot4(aside, aside) / (2 * (a.radius + b.radius) + kOutlineSlack_m);
-  add_points(on_b, kLaneIndex < 2, heights + drop, normal, band, points);
+  const float radii = a.radius + b.radius + kOutlineSlack_m;
+  const Float4 drop = dot4(aside, aside) / (2 * radii);
+  const Vec3x4 touching = on_b + (all(normal) * drop - aside) * all(b.radius / radii);
+  add_points(touching, kLaneIndex < 2, heights + drop, normal, band, points);
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ float collide_compounds(const Collider& a, const Collider& b, const Path& path, 
   std::erase_if(patches, [&](const Patch& patch) {
     return (patch.parts & 0xFFFF) == (front.parts & 0xFFFF) && hides(front, patch, path.motion);
   });
-  join_patches(patches, 0, [&](uint32_t one, uint32_t other) {
+  join_patches(patches, 0, path.motion, [&](uint32_t one, uint32_t other) {
     return material_of(a, one >> 16) == material_of(a, other >> 16) &&
            material_of(b, one & 0xFFFF) == material_of(b, other & 0xFFFF);
   });

@@ -52,12 +52,14 @@ Gap find_gap(const Convex& a, const Convex& b, const Path& path) {
 
 bool advance(const Convex& a, const Convex& b, const Path& path, float tolerance, Touch& touch) {
   constexpr int kMaxSteps = 32;
+  // A line that reached another line or a triangle would not know which side it came from.
+  const float short_by = b.kind == Convex::segment && b.rounding == 0 ? tolerance * 0.75F : 0;
   for (int step = 0; step < kMaxSteps; ++step) {
     const float closing = path.closing(touch.gap.normal);
     if (closing <= 0) return false;
     if (touch.gap.separation <= tolerance) return true;
     if (touch.gap.separation > closing * (1 - touch.time)) return false;
-    const float time = touch.time + touch.gap.separation / closing;
+    const float time = touch.time + (touch.gap.separation - short_by) / closing;
     if (time == touch.time) return true;
     touch = {find_gap(a, moved(b, path.motion * time), path), time};
   }
@@ -129,7 +131,7 @@ void add_plane_touch(const Convex& a, const Convex& b, Vec3 normal, const Touch&
 float collide_convex(const Convex& a, const Convex& b, const Path& path, std::vector<Patch>& patches) {
   const Gap gap = find_gap(a, b, path);
   if (const auto touch = find_touch(a, b, path, gap)) {
-    if (const auto face = path.level ? find_seam_face(a, b, touch->gap.normal, path) : std::nullopt) {
+    if (const auto face = path.level ? find_seam_face(a, b, *touch, path) : std::nullopt) {
       add_plane_touch(a, b, *face, *touch, path, patches);
     } else {
       add_touch(a, b, *touch, path, patches);

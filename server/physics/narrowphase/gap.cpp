@@ -22,7 +22,12 @@ Gap segment_segment_gap(const Convex& a, const Convex& b) {
   const float t = clamp((s * ab - dot(offset, b.half)) / bb, -1, 1);
   s = clamp((t * ab + dot(offset, a.half)) / aa, -1, 1);
   const Vec3 on_a = a.center + a.half * s, on_b = b.center + b.half * t;
-  if (length_squared(on_b - on_a) > 1e-9F) return gap_between(on_a, a.rounding, on_b, b.rounding, kUp);
+  if (const float squared = length_squared(on_b - on_a); squared > 1e-9F) {
+    Gap gap = gap_between(on_a, a.rounding, on_b, b.rounding, kUp);
+    if (squared < 1e-4F)
+      square_to_lines(std::abs(s) < 1 ? a.half : Vec3{}, std::abs(t) < 1 ? b.half : Vec3{}, gap);
+    return gap;
+  }
   const Vec3 normal = parallel ? perpendicular(normalize(a.half)) : normalize(across);
   return gap_between(on_a, a.rounding, on_a, b.rounding, normal * sign(dot(normal, offset)));
 }
@@ -73,6 +78,16 @@ Gap find_gap(const Convex& a, const Convex& b) {
   Gap gap = ordered_gap(swapped ? b : a, swapped ? a : b);
   gap.normal *= swapped ? -1.0F : 1.0F;
   return gap;
+}
+
+void square_to_lines(Vec3 line_a, Vec3 line_b, Gap& gap) {
+  const Vec3 across = cross(line_a, line_b);
+  if (length_squared(across) > 1e-6F * length_squared(line_a) * length_squared(line_b)) {
+    gap.normal = normalize(across) * sign(dot(across, gap.normal));
+  } else {
+    const Vec3 line = line_a == Vec3{} ? line_b : line_a;
+    gap.normal = normalize(reject(gap.normal, normalize(line, {})), gap.normal);
+  }
 }
 
 void try_axis(const Convex& a, const Convex& b, Vec3 axis, Gap& best) {

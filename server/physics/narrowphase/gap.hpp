@@ -41,6 +41,10 @@ inline Gap gap_between(Vec3 on_a, float rounding_a, Vec3 on_b, float rounding_b,
   return {normal, separation, on_b - normal * (rounding_b + separation / 2)};
 }
 
+/// Between lines that all but touch, rounding error turns the gap's normal. This sets it square to the lines
+/// again. A line whose nearest point is one of its ends is given as zero.
+void square_to_lines(Vec3 line_a, Vec3 line_b, Gap& gap);
+
 /// Replaces `best` if the axis separates better, taken either way round. The axis may have any length.
 void try_axis(const Convex& a, const Convex& b, Vec3 axis, Gap& best);
 

@@ -39,7 +39,12 @@ Gap triangle_round_gap(const Convex& a, const Convex& b) {
   const bool pierces = low < 0 && is_over(a, b.center - b.half * (height / rise));
   if (!pierces && squared[edge] > 1e-9F) {
     const Vec3 on_b = b.center + b.half * t[edge];
-    return gap_between(on_b - apart[edge], 0, on_b, b.rounding, up);
+    Gap gap = gap_between(on_b - apart[edge], 0, on_b, b.rounding, up);
+    if (squared[edge] < 1e-4F) {
+      square_to_lines(s[edge] > 0 && s[edge] < 1 ? edges[edge] : Vec3{},
+                      std::abs(t[edge]) < 1 ? b.half : Vec3{}, gap);
+    }
+    return gap;
   }
   for (int i = 0; i < 3; ++i) try_axis(a, b, cross(edges[i], b.half), face);
   return face;

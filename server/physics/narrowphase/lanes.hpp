@@ -60,11 +60,13 @@ inline Vec3x4 lanes(const Mat3& m) { return lanes(m.x, m.y, m.z, m.x); }
 inline Vec3x4 operator+(const Vec3x4& a, const Vec3x4& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 inline Vec3x4 operator-(const Vec3x4& a, const Vec3x4& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 inline Vec3x4 operator*(const Vec3x4& a, Float4 s) { return {a.x * s, a.y * s, a.z * s}; }
+inline Vec3x4 operator*(const Vec3x4& a, const Vec3x4& b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
 inline Float4 dot4(const Vec3x4& a, const Vec3x4& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 inline Float4 dot4(const Vec3x4& a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-inline Vec3x4 cross4(const Vec3x4& a, Vec3 b) {
+inline Vec3x4 cross4(const Vec3x4& a, const Vec3x4& b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
+inline Vec3x4 cross4(const Vec3x4& a, Vec3 b) { return cross4(a, all(b)); }
 inline Vec3x4 shift(const Vec3x4& a, const Vec3x4& next) {
   return {shift(a.x, next.x), shift(a.y, next.y), shift(a.z, next.z)};
 }

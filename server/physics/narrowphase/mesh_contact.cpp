@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "physics/narrowphase/parts.hpp"
 #include "physics/narrowphase/seam.hpp"
+#include "physics/narrowphase/triangle_cull.hpp"
 
 namespace arbiter::physics::collision {
 namespace {
@@ -32,7 +32,7 @@ class MeshContact {
 
   float run() {
     distance_ = tuning::kContactMargin_m + path_.spin;
-    mesh_.find(grow(sweep(bounds_of(b_), path_.motion), distance_), scratch_.triangles);
+    find_near_triangles(mesh_, b_, path_.motion, distance_, scratch_.triangles);
     scratch_.touches.clear();
     test_planes();
     stand_on_ground();
@@ -59,7 +59,9 @@ class MeshContact {
       const bool lands = height > kTouchDistance_m && height <= closing;
       const float time = lands ? height / closing : 0;
       const bool sideways = path_.depth_axis && std::abs(dot(normal, *path_.depth_axis)) > 0.9F;
-      if (sideways || !is_over(triangle, lowest + path_.motion * time)) continue;
+      // A point that is deep under the face may have got there round the rim.
+      const bool deep = height < -tuning::kSlop_m && b_.kind != Convex::point;
+      if (sideways || deep || !is_over(triangle, lowest + path_.motion * time)) continue;
       distance_ = min(distance_, height);
       touch = {index, time, lands ? 0 : height, normal,
                lowest + path_.motion * time - normal * (lands ? 0 : height / 2)};
@@ -121,16 +123,30 @@ class MeshContact {
     const bool hidden = over != supports_.end();
     const bool real = !hidden && is_sharp(scratch_.triangles[found.triangle], found.normal);
     const bool blocks = found.time > 0 || path_.closing(found.normal) > max(found.separation, 0) + 1e-5F;
-    const bool above = separation_along(triangle, b_, triangle.normal) > -ledge_height(b_, triangle.normal);
-    if (real ? skims(triangle, b_, triangle.normal, found.normal, path_) : blocks && above) {
+    const float height =
+        separation_along(triangle, b_, triangle.normal) - path_.closing(triangle.normal) * found.time;
+    const bool above = height > -ledge_height(b_, triangle.normal);
+    if (real ? path_.level && skims(triangle, b_, triangle.normal, touch, path_) : blocks && above) {
       add_plane_touch(triangle, b_, triangle.normal, touch, path_, scratch_.patches);
     } else if (real || (!hidden && alignment > tuning::kSeamCosine)) {
       accept(triangle, touch);
     } else if (hidden) {
       add_footing(triangle, over->normal, over->time);
+    } else if (const auto way_back = find_way_back(triangle)) {
+      add_plane_touch(triangle, b_, triangle.normal, {*way_back}, path_, scratch_.patches);
     } else if (alignment > 0.7F) {
       add_footing(triangle, triangle.normal, found.time);
     }
+  }
+
+  /// The way straight back, if b is stuck through the triangle. However thin b is, and however small the
+  /// triangles, one of them is pierced by the line from its centre to its lowest point.
+  std::optional<Gap> find_way_back(const Convex& triangle) const {
+    const Vec3 down = support(b_, -triangle.normal) - triangle.normal * b_.rounding;
+    const float height = dot(b_.center - triangle.axes.x, triangle.normal),
+                drop = -dot(down, triangle.normal);
+    if (drop <= height || !is_over(triangle, b_.center + down * (height / drop))) return std::nullopt;
+    return Gap{triangle.normal, height - drop};
   }
 
   /// Whether the edge or corner that the triangle turns to `normal` can be felt from that side.
@@ -187,7 +203,7 @@ float collide_mesh(const MeshInstance& instance, const Transform& pose, const Co
 
   const size_t first = scratch.patches.size();
   const float distance = MeshContact(mesh, mesh.place(b), local, scratch).run();
-  join_patches(scratch.patches, first, [](uint32_t, uint32_t) { return true; });
+  join_patches(scratch.patches, first, local.motion, [](uint32_t, uint32_t) { return true; });
   for (Patch& patch : std::span(scratch.patches).subspan(first)) {
     if (std::holds_alternative<Sphere>(b.shape)) keep_deepest_point(patch);
     patch.normal = rotate(mesh.rotation, patch.normal);

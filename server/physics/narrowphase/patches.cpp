@@ -28,13 +28,18 @@ float least_separation(const Patch& patch) {
   return *std::min_element(patch.separations.begin(), patch.separations.begin() + patch.count);
 }
 
-void absorb(Patch& patch, const Patch& other) {
+/// The two take the normal of the one that is met first, or lies deeper.
+void absorb(Patch& patch, const Patch& other, Vec3 motion) {
+  const bool keeps =
+      std::pair{patch.time, least_separation(patch)} <= std::pair{other.time, least_separation(other)};
+  const Vec3 normal = keeps ? patch.normal : other.normal;
   ContactPoints points;
   for (const Patch* source : {&std::as_const(patch), &other}) {
+    const float turned = dot(motion, source->normal - normal) * source->time;
     for (uint32_t i = 0; i < source->count; ++i)
-      points.push_back({source->points[i], source->separations[i]});
+      points.push_back({source->points[i], source->separations[i] + turned});
   }
-  if (least_separation(other) < least_separation(patch)) patch.normal = other.normal;
+  patch.normal = normal;
   patch.time = min(patch.time, other.time);
   choose_points(points, patch);
 }
@@ -78,7 +83,8 @@ void keep_deepest_point(Patch& patch) {
   }
 }
 
-void join_patches(std::vector<Patch>& patches, size_t first, FunctionRef<bool(uint32_t, uint32_t)> alike) {
+void join_patches(std::vector<Patch>& patches, size_t first, Vec3 motion,
+                  FunctionRef<bool(uint32_t, uint32_t)> alike) {
   if (patches.size() < first + 2) return;
   size_t end = first + 1;
   for (size_t i = end; i < patches.size(); ++i) {
@@ -94,7 +100,7 @@ void join_patches(std::vector<Patch>& patches, size_t first, FunctionRef<bool(ui
     }
     const bool full = end - first == kMaxPatches;
     if (alignment > (full ? tuning::kCrowdedPatchCosine : tuning::kSamePatchCosine)) {
-      absorb(patches[nearest], patch);
+      absorb(patches[nearest], patch, motion);
     } else if (!full) {
       patches[end++] = patch;
     } else {

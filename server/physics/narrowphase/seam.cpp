@@ -6,26 +6,29 @@ float ledge_height(const Convex& b, Vec3 normal) {
   return clamp(reach(b, -normal) / 4, tuning::kTouchDistance_m, tuning::kSlop_m);
 }
 
-bool skims(const Convex& a, const Convex& b, Vec3 face, Vec3 found, const Path& path) {
+bool skims(const Convex& a, const Convex& b, Vec3 face, const Touch& touch, const Path& path) {
   constexpr float kStill_m = 1e-5F;
+  const Vec3 found = touch.gap.normal;
   const float alignment = dot(face, found);
   if (length_squared(face - found) < 1e-10F) return false;
   const float onto_rim = -dot(path.coasting, found), onto_face = -dot(path.coasting, face);
   const bool sliding = onto_rim > max(onto_face, 0) + kStill_m;
   // At rest against the rim, the face that gravity presses b onto is the floor.
   const bool resting = alignment < 0.7F && path.closing(face) > max(path.closing(found), 0) + kStill_m;
-  if (!sliding && !resting && alignment < tuning::kSeamCosine) return false;
+  const bool alike = alignment > tuning::kSeamCosine;
+  if (!sliding && !resting && !alike) return false;
   const float height = separation_along(a, b, face);
+  if (alike) return height - path.closing(face) * touch.time > -ledge_height(b, face);
   return height < tuning::kContactMargin_m && height - max(onto_face, 0) > -ledge_height(b, face);
 }
 
-std::optional<Vec3> find_seam_face(const Convex& a, const Convex& b, Vec3 found, const Path& path) {
+std::optional<Vec3> find_seam_face(const Convex& a, const Convex& b, const Touch& touch, const Path& path) {
   const Vec3 offset = b.center - a.center;
   std::optional<Vec3> best;
   // Only a face that has b's centre in front of it can be skimmed.
   const auto consider = [&](Vec3 face, float center_height) {
     if (center_height <= 0 || (best && path.closing(face) <= path.closing(*best))) return;
-    if (skims(a, b, face, found, path)) best = face;
+    if (skims(a, b, face, touch, path)) best = face;
   };
   const auto consider_side = [&](Vec3 axis, float radius) {
     const Vec3 outward = reject(offset, axis);

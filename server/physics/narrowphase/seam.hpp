@@ -10,10 +10,10 @@ namespace arbiter::physics::collision {
 /// The height of the highest ledge across `normal` that b passes over unfelt.
 float ledge_height(const Convex& b, Vec3 normal);
 
-/// Whether b only skims a's face with the normal `face`, so that a contact along `found` is a seam's.
-bool skims(const Convex& a, const Convex& b, Vec3 face, Vec3 found, const Path& path);
+/// Whether b only skims a's face with the normal `face`, so that the touch is a seam's.
+bool skims(const Convex& a, const Convex& b, Vec3 face, const Touch& touch, const Path& path);
 
 /// The normal of a face of a that b skims.
-std::optional<Vec3> find_seam_face(const Convex& a, const Convex& b, Vec3 found, const Path& path);
+std::optional<Vec3> find_seam_face(const Convex& a, const Convex& b, const Touch& touch, const Path& path);
 
 }  // namespace arbiter::physics::collision

@@ -1,0 +1,160 @@
+// Meshes and flush boxes: what a body feels of them, and what it must not.
+
+#include "physics/shapes/compound.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/unit/narrowphase/reference.hpp"
+
+namespace arbiter::physics::test {
+namespace {
+
+constexpr Vec3 kUp{0, 1, 0};
+constexpr Vec3 kFall{0, -9.81F / 3600, 0};
+const Placed kGround{Plane{}};
+
+float flat(float, float) { return 0; }
+
+/// A random shape whose lowest point is at `height`.
+Placed standing(Kind kind, Dice& dice, float height) {
+  const Placed b = dice.placed(kind);
+  return shifted(b, kUp * (height - width_across(kGround, b, kUp)));
+}
+
+Shape tiles() {
+  std::vector<Child> children;
+  for (int i = 0; i < 64; ++i) {
+    children.push_back(
+        {Box{splat(0.5F)}, {{static_cast<float>(i % 8) - 3.5F, -0.5F, static_cast<float>(i >> 3) - 3.5F}}});
+  }
+  return std::make_shared<const Compound>(children);
+}
+
+/// The same squares as a grid's, but with no edge shared.
+Shape loose_squares() {
+  std::vector<Vec3> points;
+  std::vector<TriangleIndices> triangles;
+  const Shape grid = grid_of(4, flat);
+  const Mesh& mesh = *std::get<MeshInstance>(grid).mesh;
+  for (uint32_t i = 0; i < mesh.triangles().size(); ++i) {
+    for (const Vec3 corner : mesh.triangle(i).corners)
+      points.push_back(corner + kUp * (1e-7F * static_cast<float>(i)));
+    triangles.push_back({3 * i, 3 * i + 1, 3 * i + 2});
+  }
+  return mesh_of(points, triangles);
+}
+
+/// How far the patches would push a body back that moves by `motion` without turning.
+float resistance(const std::vector<Patch>& patches, Vec3 motion) {
+  float most = 0;
+  for (const Patch& patch : patches)
+    most = max(most, -dot(motion, patch.normal) - max(least_separation({patch}), 0));
+  return most;
+}
+
+}  // namespace
+
+TEST_CASE("no shape feels the seams of a flat floor") {
+  const Shape floor = GENERATE(grid_of(4, flat), loose_squares(), tiles());
+  for (const Kind kind : kMovingKinds) {
+    for (uint32_t seed = 0; seed < 150; ++seed) {
+      INFO(name_of(kind) << " and floor" << floor.index() << ", seed " << seed);
+      Dice dice(seed);
+      const Placed b = standing(kind, dice, -0.0001F);
+      const Vec3 slide = normalize(dice.direction() * Vec3{1, 0, 1}) * std::pow(10.0F, dice.between(-3, 0));
+      const auto patches = patches_of({floor}, b, {slide + kFall, slide, 0, true});
+      CHECK(resistance(patches, slide) < 0.0001F);
+      CHECK(resistance(patches, kFall) == Approx(-kFall.y).margin(1e-4));
+    }
+  }
+}
+
+TEST_CASE("a shape that lands at a slant keeps its speed along the floor") {
+  const Shape floor = GENERATE(grid_of(4, flat), loose_squares(), tiles());
+  for (const Kind kind : kMovingKinds) {
+    for (uint32_t seed = 0; seed < 150; ++seed) {
+      INFO(name_of(kind) << " and floor" << floor.index() << ", seed " << seed);
+      Dice dice(seed);
+      const float height = dice.between(0.01F, 0.2F);
+      const Vec3 slide = dice.direction() * Vec3{0.5F, 0, 0.5F}, motion = slide - kUp * 0.3F;
+      const auto patches =
+          patches_of({floor}, standing(kind, dice, height), {motion + kFall, motion, 0, true});
+      CHECK(resistance(patches, slide - kUp * height) < 0.0005F);
+      CHECK(resistance(patches, kUp * -0.3F) == Approx(0.3F - height).margin(5e-4));
+    }
+  }
+}
+
+TEST_CASE("a ledge is felt once it is higher than the slop") {
+  const Vec3 slide{0.1F, 0, 0};
+  for (const Shape& shape : {Shape{Box{splat(0.5F)}}, Shape{Sphere{0.5F}}, Shape{Cylinder{0.5F, 0.5F}}}) {
+    const float front = shape.index() == 0 ? -0.1F : -0.52F;
+    const auto resists = [&](float height) {
+      const Placed ledge{Box{splat(1)}, {{1, height - 1, 0}}};
+      return resistance(patches_of(ledge, {shape, {{front, 0.5F, 0}}}, {slide + kFall, slide, 0, true}),
+                        slide) > 0;
+    };
+    CHECK_FALSE(resists(0.004F));
+    CHECK(resists(0.007F));
+  }
+}
+
+TEST_CASE("a shape that is stuck in a fine mesh is pushed back to the side of its centre") {
+  Shape fine = grid_of(40, flat);
+  std::get<MeshInstance>(fine).scale = {-0.07F, 1, 0.07F};
+  for (const Kind kind : kMovingKinds) {
+    for (uint32_t seed = 0; seed < 10; ++seed) {
+      INFO(name_of(kind) << " and mesh, seed " << seed);
+      Dice dice(seed);
+      const Placed resting = standing(kind, dice, 0);
+      const float depth = core(resting.shape).radius / 2 + 0.002F;
+      const auto patches = patches_of({fine}, shifted(resting, kUp * -depth), {.level = true});
+      if (dot(resting.pose * core(resting.shape).center, kUp) < depth) continue;
+      REQUIRE(patches.size() == 1);
+      CHECK(patches[0].normal.y == Approx(1));
+      CHECK(least_separation(patches) == Approx(-depth).margin(1e-3));
+    }
+  }
+}
+
+TEST_CASE("a ridge is felt from outside and a valley on both faces, whatever the scale and the side") {
+  const Vec3 scale = GENERATE(Vec3{1, 1, 1}, Vec3{-2, 2, 1}, Vec3{1, -1, 3});
+  Shape roof = grid_of(2, [](float x, float) { return -std::abs(x); });
+  std::get<MeshInstance>(roof).scale = scale;
+  const Vec3 out = kUp * (scale.y > 0 ? 1.0F : -1.0F);
+  const Vec3 aslant = out * 0.96F + Vec3{0.28F, 0, 0};
+  const auto on_ridge =
+      patches_of({roof}, {Sphere{0.5F}, {aslant * 0.49F + Vec3{0, 0, 0.3F}}}, {.level = true});
+  REQUIRE(on_ridge.size() == 1);
+  CHECK(length(on_ridge[0].normal - aslant) < 1e-4F);
+  CHECK(least_separation(on_ridge) == Approx(-0.01).margin(1e-5));
+
+  const auto in_valley =
+      patches_of({roof}, {Sphere{0.5F}, {out * -0.7F + Vec3{0, 0, 0.3F}}}, {.level = true});
+  REQUIRE(in_valley.size() == 2);
+  CHECK(length(in_valley[0].normal + in_valley[1].normal + out * std::sqrt(2.0F)) < 1e-4F);
+}
+
+TEST_CASE("on rough ground the deepest point is never lost") {
+  const Placed hills{
+      grid_of(4, [](float x, float z) { return 0.3F * std::sin(1.1F * x) * std::cos(0.9F * z + x); })};
+  CollisionScratch scratch;
+  for (const Kind kind : kMovingKinds) {
+    for (uint32_t seed = 0; seed < 150; ++seed) {
+      INFO(name_of(kind) << " and hills, seed " << seed);
+      Dice dice(seed);
+      const Placed high = standing(kind, dice, 1);
+      const float drop =
+          shapecast(hills, high.shape, high.pose.rotation, {high.pose.position, -kUp, 3}, 1, scratch)
+              .value()
+              .distance;
+      const auto patches = patches_of(hills, shifted(high, kUp * -(drop + 0.002F)), {kFall, {}, 0, true});
+      // A line has no inside, so 2 mm down its centre may be on the far side.
+      if (kind != Kind::segment) CHECK(least_separation(patches) == Approx(-0.0017).margin(0.0006));
+      CHECK(patches.size() <= kMaxPatches);
+      CHECK(resistance(patches_of(hills, high, {kUp * -3, kUp * -3, 0, true}), kUp * -(drop + 0.01F)) >
+            0.005F);
+      CHECK(resistance(patches_of(hills, high, {kUp * -3, kUp * -3, 0, true}), kUp * -(drop - 0.01F)) == 0);
+    }
+  }
+}
+
+}  // namespace arbiter::physics::test
