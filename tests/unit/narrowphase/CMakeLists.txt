@@ -1,3 +1,3 @@
-arbiter_test(narrowphase arbiter_narrowphase arbiter_fitting)
+arbiter_test(narrowphase arbiter_physics arbiter_fitting)
 # The reference searches thousands of directions for each pair.
 set_source_files_properties(reference.cpp PROPERTIES COMPILE_OPTIONS -O2)
