@@ -64,10 +64,8 @@ float collide_compounds(const Collider& a, const Collider& b, const Path& path, 
                        for (size_t i = first; i < patches.size(); ++i) patches[i].parts = parts;
                      });
   if (patches.size() < 2) return distance;
-  const Patch front = *std::ranges::min_element(patches, {}, &Patch::time);
-  std::erase_if(patches, [&](const Patch& patch) {
-    return (patch.parts & 0xFFFF) == (front.parts & 0xFFFF) && hides(front, patch, path.motion);
-  });
+  drop_hidden_patches(patches, path.motion);
+  
   join_patches(patches, 0, path.motion, [&](uint32_t one, uint32_t other) {
     return material_of(a, one >> 16) == material_of(a, other >> 16) &&
            material_of(b, one & 0xFFFF) == material_of(b, other & 0xFFFF);

@@ -123,9 +123,12 @@ void add_plane_touch(const Convex& a, const Convex& b, Vec3 normal, const Touch&
                      std::vector<Patch>& patches) {
   // The plane must not push harder than the real overlap would.
   const Band band{min(touch.gap.separation, 0), path.margin(normal)};
+  const float height = separation_along(a, b, normal), closing = path.closing(normal);
+  const float time = height > kTouchDistance_m && height < closing ? height / closing : 0;
   ContactPoints points;
-  lay_on_plane(Feature(b, -normal), normal, dot(a.center, normal) + reach(a, normal), band, points);
-  add_patch(points, normal, 0, path, patches);
+  const float offset = dot(a.center, normal) + reach(a, normal);
+  lay_on_plane(Feature(moved(b, path.motion * time), -normal), normal, offset, band, points);
+  add_patch(points, normal, time, path, patches);
 }
 
 float collide_convex(const Convex& a, const Convex& b, const Path& path, std::vector<Patch>& patches) {

@@ -119,6 +119,22 @@ void join_patches(std::vector<Patch>& patches, size_t first, Vec3 motion,
   }
 }
 
+void drop_hidden_patches(std::vector<Patch>& patches, Vec3 motion) {
+  FixedList<Patch, kMaxPatches> fronts;
+  for (const Patch& patch : patches) {
+    if (dot(patch.normal, motion) >= 0) continue;
+    if (fronts.full()) {
+      const Patch* last = std::ranges::max_element(fronts, {}, &Patch::time);
+      if (last->time <= patch.time) continue;
+      fronts.remove(static_cast<uint32_t>(last - fronts.begin()));
+    }
+    fronts.push_back(patch);
+  }
+  std::erase_if(patches, [&](const Patch& patch) {
+    return std::ranges::any_of(fronts, [&](const Patch& front) { return hides(front, patch, motion); });
+  });
+}
+
 void flatten_patches(std::vector<Patch>& patches) {
   std::erase_if(patches, [](const Patch& patch) { return std::abs(patch.normal.z) > 0.99F; });
   for (Patch& patch : patches) {

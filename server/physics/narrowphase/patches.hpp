@@ -18,6 +18,9 @@ void keep_deepest_point(Patch& patch);
 void join_patches(std::vector<Patch>& patches, size_t first, Vec3 motion,
                   FunctionRef<bool(uint32_t, uint32_t)> alike);
 
+/// Drops the patches that are hidden by one of the first few that b meets.
+void drop_hidden_patches(std::vector<Patch>& patches, Vec3 motion);
+
 /// Turns the normals into the xy plane, and drops the patches that face along z.
 void flatten_patches(std::vector<Patch>& patches);
 

@@ -14,7 +14,9 @@ bool skims(const Convex& a, const Convex& b, Vec3 face, const Touch& touch, cons
   const float onto_rim = -dot(path.coasting, found), onto_face = -dot(path.coasting, face);
   const bool sliding = onto_rim > max(onto_face, 0) + kStill_m;
   // At rest against the rim, the face that gravity presses b onto is the floor.
-  const bool resting = alignment < 0.7F && path.closing(face) > max(path.closing(found), 0) + kStill_m;
+  const Vec3 fall = path.motion - path.coasting;
+  const bool resting = alignment < 0.7F && -dot(fall, face) > max(-dot(fall, found), 0) + kStill_m &&
+                       onto_face < tuning::kTouchDistance_m;
   const bool alike = alignment > tuning::kSeamCosine;
   if (!sliding && !resting && !alike) return false;
   const float height = separation_along(a, b, face);

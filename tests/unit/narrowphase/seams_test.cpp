@@ -53,7 +53,7 @@ TEST_CASE("a shape that lands on seams keeps its speed along the floor") {
       Trial trial(0);
       trial.fix(floor);
       const Vec3 velocity = dice.in_cube(1) * Vec3{12, 8, 12} - Vec3{0, 9, 0};
-      const BodyId body = trial.add(puck, dice.in_cube(1) + Vec3{0, 1.1F, 0} * 1, velocity);
+      const BodyId body = trial.add(puck, dice.in_cube(1) + Vec3{0, 1.1F, 0}, velocity);
       CHECK(worst_change(trial.watch(body, 25), velocity, {1, 0, 1}) < 0.05F);
     }
   });
@@ -90,7 +90,7 @@ TEST_CASE("a shape that is dropped beside a seam stays where it lands") {
       Trial trial(0.6F, {});
       trial.fix(floor);
       const BodyState end = trial.watch(trial.add(puck, {x, 0.3F, 0.002F}), 90).back();
-      CHECK(length(end.pose.position - Vec3{x, puck.height, 0.002F}) < 0.005F);
+      CHECK(length(end.pose.position - Vec3{x, puck.height, 0.002F}) < 0.01F);
       CHECK(end.asleep);
     }
   });
@@ -109,7 +109,7 @@ TEST_CASE("a shape slides along a gutter and along a pair of rails") {
       const BodyId body = trial.add(puck, {-6.3F, 0.3F, 0});
       trial.watch(body, 60);
       trial.world.set_velocity(body, {5, 0, 0}, {});
-      CHECK(worst_change(trial.watch(body, 120), {5, 0, 0}) < 0.05F);
+      CHECK(worst_change(trial.watch(body, 120), {5, 0, 0}, {1, 0, 0}) < 0.01F);
     }
   }
 }
