@@ -12,7 +12,7 @@ constexpr float kOutlineSlack_m = 0.0001F;
 constexpr float kMinAlignment = 0.1F;
 
 /// Adds points of one feature, measured against a plane of the other. `up` points from the plane to them.
-void add_points(const Vec3x4& at, Mask4 wanted, Float4 heights, Vec3 up, Band band, ContactPoints& points) {
+void add_points(const Vec3x4& at, Mask4 wanted, Float4 heights, Vec up, Band band, ContactPoints& points) {
   const Float4 separations = max4(heights, all(band.floor));
   const Vec3x4 midway = at - all(up) * (separations * 0.5F);
   for (uint32_t left = bits(wanted & (heights <= band.ceiling)); left != 0; left &= left - 1) {
@@ -21,14 +21,14 @@ void add_points(const Vec3x4& at, Mask4 wanted, Float4 heights, Vec3 up, Band ba
   }
 }
 
-Float4 heights_over(const Feature& face, const Vec3x4& at, Vec3 up) {
+Float4 heights_over(const Feature& face, const Vec3x4& at, Vec up) {
   return dot4(at - all(face.corner(0)), face.normal * (1 / dot(face.normal, up)));
 }
 
 /// Calls `visit` with a corner, the outward normal and the rough length of each wall that stands on an edge.
 template <class Visit>
-void for_each_wall(const Feature& face, Vec3 up, Visit visit) {
-  const Vec3 axis = up * sign(dot(face.normal, up));
+void for_each_wall(const Feature& face, Vec up, Visit visit) {
+  const Vec axis = up * sign(dot(face.normal, up));
   for (uint32_t group = 0; group < face.groups(); ++group) {
     const Vec3x4& corners = face.corners[group];
     const Vec3x4 outward = cross4(face.ends(group) - corners, axis);
@@ -42,9 +42,9 @@ struct Spans {
   Float4 enter = all(0), leave = all(1);
 };
 
-Spans cut_to_polygon(const Feature& host, Vec3 up, const Vec3x4& from, const Vec3x4& edges, float slack) {
+Spans cut_to_polygon(const Feature& host, Vec up, const Vec3x4& from, const Vec3x4& edges, float slack) {
   Spans spans;
-  for_each_wall(host, up, [&](Vec3 corner, Vec3 outward, float length) {
+  for_each_wall(host, up, [&](Vec corner, Vec outward, float length) {
     const Float4 outside = dot4(from - all(corner), outward) - slack * length;
     const Float4 rate = dot4(edges, outward);
     const Float4 crossing = -outside / (rate == 0 ? all(1) : rate);
@@ -54,7 +54,7 @@ Spans cut_to_polygon(const Feature& host, Vec3 up, const Vec3x4& from, const Vec
   return spans;
 }
 
-Spans cut_to_disc(const Feature& host, Vec3 up, const Vec3x4& from, const Vec3x4& edges, float slack) {
+Spans cut_to_disc(const Feature& host, Vec up, const Vec3x4& from, const Vec3x4& edges, float slack) {
   const Vec3x4 start = from - all(up) * heights_over(host, from, up) - all(host.center);
   const Vec3x4 step = edges - all(up) * (dot4(edges, host.normal) / dot(host.normal, up));
   const Float4 squared = max4(dot4(step, step), all(1e-20F));
@@ -66,7 +66,7 @@ Spans cut_to_disc(const Feature& host, Vec3 up, const Vec3x4& from, const Vec3x4
 }
 
 /// `up` points from the host, which is a face, to the guest.
-void clip_to_face(const Feature& host, const Feature& guest, Vec3 up, Band band, ContactPoints& points) {
+void clip_to_face(const Feature& host, const Feature& guest, Vec up, Band band, ContactPoints& points) {
   // A round side that lies along the host's edge touches all the way, though it is a little to one side.
   const float slack = kOutlineSlack_m + (guest.is_edge() ? 0.001F * guest.radius : 0);
   bool whole = true;
@@ -89,14 +89,14 @@ void clip_to_face(const Feature& host, const Feature& guest, Vec3 up, Band band,
     const Vec3x4& at = host.corners[group];
     Mask4 inside = host.in_use(group);
     for_each_wall(guest, up,
-                  [&](Vec3 corner, Vec3 outward, float) { inside &= dot4(at - all(corner), outward) <= 0; });
+                  [&](Vec corner, Vec outward, float) { inside &= dot4(at - all(corner), outward) <= 0; });
     add_points(at, inside, heights_over(guest, at, -up), -up, band, points);
   }
 }
 
 /// Two sides that are nearly parallel touch at both ends of the stretch that they share.
-void clip_sides(const Feature& a, const Feature& b, Vec3 normal, Band band, ContactPoints& points) {
-  const Vec3 edge_a = a.corner(1) - a.corner(0), edge_b = b.corner(1) - b.corner(0);
+void clip_sides(const Feature& a, const Feature& b, Vec normal, Band band, ContactPoints& points) {
+  const Vec edge_a = a.corner(1) - a.corner(0), edge_b = b.corner(1) - b.corner(0);
   const float both = dot(edge_a, edge_b), squared = length_squared(edge_a);
   if (both * both < 0.9F * squared * length_squared(edge_b)) return;
   const float start = dot(b.corner(0) - a.corner(0), edge_a) / squared, end = start + both / squared;
@@ -115,7 +115,7 @@ void clip_sides(const Feature& a, const Feature& b, Vec3 normal, Band band, Cont
 
 }  // namespace
 
-void clip(const Feature& a, const Feature& b, Vec3 normal, Band band, ContactPoints& points) {
+void clip(const Feature& a, const Feature& b, Vec normal, Band band, ContactPoints& points) {
   if (a.is_edge() && b.is_edge()) return clip_sides(a, b, normal, band, points);
   const float alignment_a = std::abs(dot(a.normal, normal)), alignment_b = std::abs(dot(b.normal, normal));
   if (max(alignment_a, alignment_b) < kMinAlignment) return;
@@ -125,7 +125,7 @@ void clip(const Feature& a, const Feature& b, Vec3 normal, Band band, ContactPoi
   clip_to_face(b_hosts ? b : a, b_hosts ? a : b, b_hosts ? -normal : normal, band, points);
 }
 
-void lay_on_plane(const Feature& b, Vec3 normal, float offset, Band band, ContactPoints& points) {
+void lay_on_plane(const Feature& b, Vec normal, float offset, Band band, ContactPoints& points) {
   for (uint32_t group = 0; group < b.groups(); ++group) {
     add_points(b.corners[group], b.in_use(group), dot4(b.corners[group], normal) - offset, normal, band,
                points);

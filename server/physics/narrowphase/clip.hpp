@@ -7,7 +7,7 @@
 namespace arbiter::physics::collision {
 
 struct ContactPoint {
-  Vec3 position;  // Midway between the surfaces.
+  Vec position;  // Midway between the surfaces.
   float separation = 0;
 };
 
@@ -21,9 +21,9 @@ struct Band {
 };
 
 /// Adds the corners of the overlap. `normal` points from a to b.
-void clip(const Feature& a, const Feature& b, Vec3 normal, Band band, ContactPoints& points);
+void clip(const Feature& a, const Feature& b, Vec normal, Band band, ContactPoints& points);
 
 /// Adds all of b's corners, against the plane of the points x with dot(normal, x) = offset.
-void lay_on_plane(const Feature& b, Vec3 normal, float offset, Band band, ContactPoints& points);
+void lay_on_plane(const Feature& b, Vec normal, float offset, Band band, ContactPoints& points);
 
 }  // namespace arbiter::physics::collision

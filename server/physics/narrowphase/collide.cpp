@@ -1,9 +1,7 @@
 #include "physics/narrowphase/collide.hpp"
 
-#include <algorithm>
-
+#include "physics/narrowphase/facets.hpp"
 #include "physics/narrowphase/mesh_contact.hpp"
-#include "physics/narrowphase/parts.hpp"
 
 namespace arbiter::physics {
 namespace {
@@ -15,7 +13,7 @@ bool push_each_other(const Surface& a, const Surface& b) {
 }
 
 /// Two spheres meet at the root of a quadratic. `offset` is from a's centre to b's.
-float collide_spheres(Vec3 offset, float radius_a, float radius_b, Vec3 motion, std::vector<Patch>& patches) {
+float collide_spheres(Vec offset, float radius_a, float radius_b, Vec motion, std::vector<Patch>& patches) {
   const float radii = radius_a + radius_b;
   Gap gap = gap_between({}, radius_a, offset, radius_b, {0, 1, 0});
   const float distance = gap.separation;
@@ -31,19 +29,20 @@ float collide_spheres(Vec3 offset, float radius_a, float radius_b, Vec3 motion, 
     return distance;
   }
   Patch& patch = patches.emplace_back();
-  patch.normal = gap.normal;
+  patch.normal = gap.normal.plain();
   patch.time = time;
   patch.count = 1;
-  patch.points[0] = gap.normal * -(radius_b + gap.separation / 2);
+  patch.points[0] = (gap.normal * -(radius_b + gap.separation / 2)).plain();
   patch.separations[0] = gap.separation - dot(motion, gap.normal) * time;
   return distance;
 }
 
 /// Neither is a compound.
-float collide_parts(const Collider& a, const Collider& b, const Path& path, CollisionScratch& scratch) {
+float collide_parts(const Collider& a, const Collider& b, Vec origin, const Path& path,
+                    CollisionScratch& scratch) {
   if (const auto* mesh = std::get_if<MeshInstance>(&a.shape))
-    return collide_mesh(*mesh, a.pose, b, path, scratch);
-  return collide_convex(make_convex(a.shape, a.pose), make_convex(b.shape, b.pose), path, scratch.patches);
+    return collide_mesh({*mesh, a.pose, origin}, b, path, scratch);
+  return collide_convex(piece_of(a, origin), piece_of(b, origin), path, scratch.patches);
 }
 
 Material material_of(const Collider& c, uint32_t index) {
@@ -56,16 +55,16 @@ float collide_compounds(const Collider& a, const Collider& b, const Path& path, 
   std::vector<Patch>& patches = scratch.patches;
   const float margin = tuning::kContactMargin_m + path.spin;
   float distance = margin;
-  for_each_part_pair(a, b, path.motion, margin,
+  for_each_part_pair(a, b, path.motion.plain(), margin,
                      [&](const Collider& part_a, const Collider& part_b, uint32_t parts) {
                        if (!push_each_other(part_a.surface, part_b.surface)) return;
                        const size_t first = patches.size();
-                       distance = min(distance, collide_parts(part_a, part_b, path, scratch));
+                       distance = min(distance, collide_parts(part_a, part_b, {}, path, scratch));
                        for (size_t i = first; i < patches.size(); ++i) patches[i].parts = parts;
                      });
   if (patches.size() < 2) return distance;
   drop_hidden_patches(patches, path.motion);
-  
+
   join_patches(patches, 0, path.motion, [&](uint32_t one, uint32_t other) {
     return material_of(a, one >> 16) == material_of(a, other >> 16) &&
            material_of(b, one & 0xFFFF) == material_of(b, other & 0xFFFF);
@@ -83,14 +82,18 @@ float collide_shapes(const Collider& a, const Collider& b, const Approach& appro
     return collide_spheres(b.pose.position - a.pose.position, sphere_a->radius, sphere_b->radius,
                            approach.motion, scratch.patches);
   }
-  Path path{approach.motion, approach.coasting, approach.spin, approach.level};
-  if (approach.planar) path.depth_axis = Vec3{0, 0, 1};
-  const Collider near_a = seen_from(a, b.pose.position), near_b = seen_from(b, b.pose.position);
-  return compound ? collide_compounds(near_a, near_b, path, scratch)
-                  : collide_parts(near_a, near_b, path, scratch);
+  const Path path{approach.motion, approach.coasting, {0, 0, 1},
+                  approach.spin,   approach.level,    approach.planar};
+  return compound ? collide_compounds(a, b, path, scratch)
+                  : collide_parts(a, b, b.pose.position, path, scratch);
 }
 
 }  // namespace
+
+CollisionScratch::CollisionScratch() = default;
+CollisionScratch::CollisionScratch(CollisionScratch&&) noexcept = default;
+CollisionScratch& CollisionScratch::operator=(CollisionScratch&&) noexcept = default;
+CollisionScratch::~CollisionScratch() = default;
 
 float collide(const Collider& a, const Collider& b, const Approach& approach, CollisionScratch& scratch) {
   scratch.patches.clear();

@@ -40,20 +40,21 @@ struct Patch {
   std::array<float, 4> separations{};  // Along the normal, now. Negative in overlap.
 };
 
-/// A triangle that a mesh has yet to decide on.
-struct TriangleTouch {
-  uint32_t triangle = 0;  // Into CollisionScratch::triangles.
-  float time = 0;
-  float separation = 0;
-  Vec3 normal;
-  std::optional<Vec3> point;
-};
+namespace collision {
+struct Facet;
+}
 
 /// Memory that one thread reuses from call to call.
 struct CollisionScratch {
+  CollisionScratch();
+  CollisionScratch(CollisionScratch&&) noexcept;
+  CollisionScratch& operator=(CollisionScratch&&) noexcept;
+  ~CollisionScratch();
+
   std::vector<Patch> patches;
   std::vector<Triangle> triangles;
-  std::vector<TriangleTouch> touches;
+  std::vector<collision::Facet> facets;
+  std::vector<collision::Facet*> pending;
 };
 
 /// Replaces `scratch.patches` with the contacts between the solid parts of a and b that are within the

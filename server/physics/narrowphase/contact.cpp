@@ -8,7 +8,7 @@ namespace {
 using tuning::kTouchDistance_m;
 
 /// Whether the middle of one lies within the other's thickness. If not, they only brush from front and back.
-bool share_depth(const Convex& a, const Convex& b, Vec3 axis) {
+bool share_depth(const Convex& a, const Convex& b, Vec axis) {
   const auto span = [&](const Convex& c) {
     const float ahead = reach(c, axis), behind = reach(c, -axis);
     return std::pair{dot(c.center, axis) + (ahead - behind) / 2, (ahead + behind) / 2};
@@ -20,8 +20,8 @@ bool share_depth(const Convex& a, const Convex& b, Vec3 axis) {
 
 void find_points(const Convex& a, const Convex& b, const Gap& gap, float margin, ContactPoints& points) {
   if (a.kind == Convex::point || b.kind == Convex::point) {
-    const Vec3 on_line = b.kind == Convex::point ? b.center - gap.normal * (b.rounding + gap.separation / 2)
-                                                 : a.center + gap.normal * (a.rounding + gap.separation / 2);
+    const Vec on_line = b.kind == Convex::point ? b.center - gap.normal * (b.rounding + gap.separation / 2)
+                                                : a.center + gap.normal * (a.rounding + gap.separation / 2);
     return points.push_back({on_line, gap.separation});
   }
   const Band band{gap.separation, margin};
@@ -34,7 +34,7 @@ void find_points(const Convex& a, const Convex& b, const Gap& gap, float margin,
   for (const ContactPoint& point : points) deepest = min(deepest, point.separation);
   if (deepest <= gap.separation + kTouchDistance_m / 2) return;
   // Corner to corner, the outlines may not overlap. That matters only if the two really touch.
-  if (gap.point || (gap.separation <= kTouchDistance_m && deepest > gap.separation + tuning::kSlop_m)) {
+  if (gap.located || (gap.separation <= kTouchDistance_m && deepest > gap.separation + tuning::kSlop_m)) {
     points.push_back({locate(a, b, gap), gap.separation});
   }
 }
@@ -42,10 +42,11 @@ void find_points(const Convex& a, const Convex& b, const Gap& gap, float margin,
 }  // namespace
 
 Gap find_gap(const Convex& a, const Convex& b, const Path& path) {
+  if (!path.planar) return find_gap(a, b);
   Gap gap = find_gap(a, b);
-  if (path.depth_axis && gap.separation <= kTouchDistance_m && a.kind != Convex::plane &&
-      std::abs(dot(gap.normal, *path.depth_axis)) > 0.9F && share_depth(a, b, *path.depth_axis)) {
-    gap = find_planar_gap(a, b, *path.depth_axis);
+  if (gap.separation <= kTouchDistance_m && a.kind != Convex::plane &&
+      std::abs(dot(gap.normal, path.depth_axis)) > 0.9F && share_depth(a, b, path.depth_axis)) {
+    gap = find_planar_gap(a, b, path.depth_axis);
   }
   return gap;
 }
@@ -66,39 +67,36 @@ bool advance(const Convex& a, const Convex& b, const Path& path, float tolerance
   return path.closing(touch.gap.normal) > 0;
 }
 
-std::optional<Touch> find_touch(const Convex& a, const Convex& b, const Path& path, const Gap& gap) {
-  Touch touch{gap};
-  if (gap.separation <= kTouchDistance_m) return touch;
-  const float closing = path.closing(gap.normal);
-  if (gap.separation > closing) {
-    if (gap.separation > max(tuning::kContactMargin_m, closing) + path.spin) return std::nullopt;
-    return touch;
-  }
-  if (advance(a, b, path, kTouchDistance_m, touch)) return touch;
+bool find_touch(const Convex& a, const Convex& b, const Path& path, Touch& touch) {
+  const float separation = touch.gap.separation, closing = path.closing(touch.gap.normal);
+  if (separation <= kTouchDistance_m) return true;
+  if (separation > closing) return separation <= max(tuning::kContactMargin_m, closing) + path.spin;
+  const Touch start = touch;
+  if (advance(a, b, path, kTouchDistance_m, touch)) return true;
   // The straight line misses. Turning may still close what is left at its end, or the gap at its start.
   const float last_closing = path.closing(touch.gap.normal);
-  if (last_closing > 0 && touch.gap.separation - last_closing * (1 - touch.time) < path.spin) return touch;
-  if (gap.separation < path.spin) return Touch{gap};
-  return std::nullopt;
+  if (last_closing > 0 && touch.gap.separation - last_closing * (1 - touch.time) < path.spin) return true;
+  touch = start;
+  return separation < path.spin;
 }
 
-void add_patch(const ContactPoints& points, Vec3 normal, float time, const Path& path,
+void add_patch(const ContactPoints& points, Vec normal, float time, const Path& path,
                std::vector<Patch>& patches) {
   if (points.empty()) return;
   Patch& patch = patches.emplace_back();
-  patch.normal = normal;
+  patch.normal = normal.plain();
   patch.time = time;
   if (points.size() > 4) {
     choose_points(points, patch);
   } else {
     for (const ContactPoint& point : points) {
-      patch.points[patch.count] = point.position;
+      patch.points[patch.count] = point.position.plain();
       patch.separations[patch.count++] = point.separation;
     }
   }
   if (time == 0) return;
   for (uint32_t i = 0; i < patch.count; ++i) {
-    patch.points[i] -= path.motion * time;
+    patch.points[i] -= (path.motion * time).plain();
     patch.separations[i] += path.closing(normal) * time;
   }
 }
@@ -106,7 +104,7 @@ void add_patch(const ContactPoints& points, Vec3 normal, float time, const Path&
 void add_touch(const Convex& a, const Convex& b, const Touch& touch, const Path& path,
                std::vector<Patch>& patches) {
   ContactPoints points;
-  const Vec3 normal = touch.gap.normal;
+  const Vec normal = touch.gap.normal;
   if (touch.time == 0) {
     find_points(a, b, touch.gap, path.margin(normal), points);
     return add_patch(points, normal, 0, path, patches);
@@ -119,10 +117,10 @@ void add_touch(const Convex& a, const Convex& b, const Touch& touch, const Path&
   }
 }
 
-void add_plane_touch(const Convex& a, const Convex& b, Vec3 normal, const Touch& touch, const Path& path,
+void add_plane_touch(const Convex& a, const Convex& b, Vec normal, float separation, const Path& path,
                      std::vector<Patch>& patches) {
   // The plane must not push harder than the real overlap would.
-  const Band band{min(touch.gap.separation, 0), path.margin(normal)};
+  const Band band{min(separation, 0), path.margin(normal)};
   const float height = separation_along(a, b, normal), closing = path.closing(normal);
   const float time = height > kTouchDistance_m && height < closing ? height / closing : 0;
   ContactPoints points;
@@ -132,15 +130,15 @@ void add_plane_touch(const Convex& a, const Convex& b, Vec3 normal, const Touch&
 }
 
 float collide_convex(const Convex& a, const Convex& b, const Path& path, std::vector<Patch>& patches) {
-  const Gap gap = find_gap(a, b, path);
-  if (const auto touch = find_touch(a, b, path, gap)) {
-    if (const auto face = path.level ? find_seam_face(a, b, *touch, path) : std::nullopt) {
-      add_plane_touch(a, b, *face, *touch, path, patches);
-    } else {
-      add_touch(a, b, *touch, path, patches);
-    }
+  Touch touch{find_gap(a, b, path)};
+  const float separation = touch.gap.separation;
+  if (!find_touch(a, b, path, touch)) return separation;
+  if (const auto face = path.level ? find_seam_face(a, b, touch, path) : std::nullopt) {
+    add_plane_touch(a, b, *face, touch.gap.separation, path, patches);
+  } else {
+    add_touch(a, b, touch, path, patches);
   }
-  return gap.separation;
+  return separation;
 }
 
 }  // namespace arbiter::physics::collision

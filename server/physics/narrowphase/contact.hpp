@@ -9,16 +9,17 @@ namespace arbiter::physics::collision {
 
 /// An Approach, in the frame where the pair is tested.
 struct Path {
-  Vec3 motion;
-  Vec3 coasting;
+  Vec motion;
+  Vec coasting;
+  Vec depth_axis;  // The world's z axis.
   float spin = 0;
   bool level = false;
-  std::optional<Vec3> depth_axis;  // The z axis of a planar world.
+  bool planar = false;
 
   /// How far the motion takes b against `normal`.
-  float closing(Vec3 normal) const { return -dot(motion, normal); }
+  float closing(Vec normal) const { return -dot(motion, normal); }
   /// The widest gap across `normal` at which a contact point may still come to matter.
-  float margin(Vec3 normal) const { return tuning::kContactMargin_m + spin + max(closing(normal), 0); }
+  float margin(Vec normal) const { return tuning::kContactMargin_m + spin + max(closing(normal), 0); }
 };
 
 /// The gap when b has made the part `time` of its motion.
@@ -35,19 +36,21 @@ Gap find_gap(const Convex& a, const Convex& b, const Path& path);
 /// the last step's.
 bool advance(const Convex& a, const Convex& b, const Path& path, float tolerance, Touch& touch);
 
-/// When the two need contact points, given their gap now: at once if they are close, or when they meet.
-std::optional<Touch> find_touch(const Convex& a, const Convex& b, const Path& path, const Gap& gap);
+/// Whether the two need contact points, given their gap now. If they need them only when they meet, `touch`
+/// is moved on to then.
+bool find_touch(const Convex& a, const Convex& b, const Path& path, Touch& touch);
 
 /// Appends a patch of the points, which were found at `time`, if there are any.
-void add_patch(const ContactPoints& points, Vec3 normal, float time, const Path& path,
+void add_patch(const ContactPoints& points, Vec normal, float time, const Path& path,
                std::vector<Patch>& patches);
 
 /// Appends the patch of a touch.
 void add_touch(const Convex& a, const Convex& b, const Touch& touch, const Path& path,
                std::vector<Patch>& patches);
 
-/// Appends the patch that b would have if a's face with this normal went on for ever, in place of `touch`.
-void add_plane_touch(const Convex& a, const Convex& b, Vec3 normal, const Touch& touch, const Path& path,
+/// Appends the patch that b would have if a's face with this normal went on for ever, in place of a touch
+/// at `separation`.
+void add_plane_touch(const Convex& a, const Convex& b, Vec normal, float separation, const Path& path,
                      std::vector<Patch>& patches);
 
 /// Appends the contact of two pieces, if they have one, and returns their separation now.

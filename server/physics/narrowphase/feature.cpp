@@ -4,7 +4,7 @@
 
 namespace arbiter::physics::collision {
 
-Feature::Feature(const Convex& c, Vec3 direction) {
+Feature::Feature(const Convex& c, Vec direction) {
   switch (c.kind) {
     case Convex::segment:
       set_edge(c.center + direction * c.rounding, c.half, c.rounding);
@@ -20,7 +20,7 @@ Feature::Feature(const Convex& c, Vec3 direction) {
       break;
     case Convex::triangle:
       count = 3;
-      normal = c.normal;
+      normal = c.normal * sign(dot(cross(c.axes.y() - c.axes.x(), c.axes.z() - c.axes.x()), c.normal));
       corners[0] = lanes(c.axes) + all(c.center);
       break;
     default:
@@ -29,15 +29,15 @@ Feature::Feature(const Convex& c, Vec3 direction) {
   }
 }
 
-void Feature::set_edge(Vec3 middle, Vec3 half, float curve_radius) {
+void Feature::set_edge(Vec middle, Vec half, float curve_radius) {
   count = 2;
   radius = curve_radius;
   corners[0] = all(middle) + all(half) * Float4{-1, 1, -1, -1};
 }
 
-void Feature::set_box_face(const Convex& c, Vec3 direction) {
+void Feature::set_box_face(const Convex& c, Vec direction) {
   const Vec3x4 axes = lanes(c.axes);
-  const Float4 along = dot4(axes, direction), half = lanes(c.half, c.half.x);
+  const Float4 along = dot4(axes, direction), half = lanes(c.half, c.half.x());
   const int i = lane_of(abs4(along), max_lane(abs4(along))) % 3, j = (i + 1) % 3, k = (i + 2) % 3;
   const Vec3x4 arms = axes * half;
   count = 4;
@@ -46,29 +46,29 @@ void Feature::set_box_face(const Convex& c, Vec3 direction) {
                all(arms[k]) * Float4{1, 1, -1, -1};
 }
 
-void Feature::set_cylinder_part(const Convex& c, Vec3 direction) {
+void Feature::set_cylinder_part(const Convex& c, Vec direction) {
   constexpr float kHalfRoot2 = 0.70710678F;
-  const Vec3 d = transpose_times(c.axes, direction);
-  const Vec3 outward = c.axes * normalize({d.x, 0, d.z}, {1, 0, 0});
-  if (std::abs(d.y) < kHalfRoot2)
-    return set_edge(c.center + outward * c.half.x, c.axes.y * c.half.y, c.half.x);
+  const Vec d = transpose_times(c.axes, direction);
+  const Vec outward = c.axes * radial(d);
+  if (std::abs(d.y()) < kHalfRoot2)
+    return set_edge(c.center + outward * c.half.x(), c.axes.y() * c.half.y(), c.half.x());
   count = 8;
-  radius = c.half.x;
-  normal = c.axes.y;
-  center = c.center + normal * (c.half.y * sign(d.y));
+  radius = c.half.x();
+  normal = c.axes.y();
+  center = c.center + normal * (c.half.y() * sign(d.y()));
   // A cap that lies flat keeps its samples fixed to the body. A tilted one starts them at its lowest point.
-  const float tilt = std::sqrt(d.x * d.x + d.z * d.z);
-  const Vec3 u = (tilt < 0.02F && tilt * radius < 0.001F ? c.axes.x : outward) * radius;
+  const float tilt = std::sqrt(d.x() * d.x() + d.z() * d.z());
+  const Vec u = (tilt < 0.02F && tilt * radius < 0.001F ? c.axes.x() : outward) * radius;
   const Vec3x4 half_rim = all(u) * Float4{1, kHalfRoot2, 0, -kHalfRoot2} +
                           all(cross(normal, u)) * Float4{0, kHalfRoot2, 1, kHalfRoot2};
   corners[0] = all(center) + half_rim;
   corners[1] = all(center) - half_rim;
 }
 
-void Feature::set_hull_face(const Convex& c, Vec3 direction) {
+void Feature::set_hull_face(const Convex& c, Vec direction) {
   const Hull& hull = *c.polyhedron;
-  const Vec3 d = transpose_times(c.axes, direction);
-  const uint32_t tip = hull.support(d);
+  const Vec d = transpose_times(c.axes, direction);
+  const uint32_t tip = hull.support(d.plain());
   const Hull::Face* best = hull.faces().data();
   float best_alignment = -kInfinity;
   uint32_t start = 0;

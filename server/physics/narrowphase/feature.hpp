@@ -12,13 +12,13 @@ struct Feature {
   static constexpr uint32_t kMaxCorners = 32;
 
   /// `direction` is of unit length. Not for planes.
-  Feature(const Convex& c, Vec3 direction);
+  Feature(const Convex& c, Vec direction);
 
   bool is_edge() const { return count == 2; }
   bool is_face() const { return count > 2; }
   bool is_disc() const { return is_face() && radius > 0; }
   uint32_t groups() const { return (count + 3) / 4; }
-  Vec3 corner(uint32_t i) const { return corners[i / 4][static_cast<int>(i % 4)]; }
+  Vec corner(uint32_t i) const { return corners[i / 4][static_cast<int>(i % 4)]; }
   /// The far ends of the edges that start at a group's corners.
   Vec3x4 ends(uint32_t group) const {
     return shift(corners[group], corners[group + 1 < groups() ? group + 1 : 0]);
@@ -27,15 +27,15 @@ struct Feature {
 
   uint32_t count = 0;
   float radius = 0;  // Of a disc, whose corners are samples of its rim; or of the curve across a side.
-  Vec3 center;       // Of a disc.
-  Vec3 normal;       // Of a face, either way round. The corners run counter-clockwise about it.
+  Vec center;        // Of a disc.
+  Vec normal;        // Of a face, either way round. The corners run counter-clockwise about it.
   std::array<Vec3x4, kMaxCorners / 4> corners;  // Spare lanes repeat the first corner.
 
  private:
-  void set_edge(Vec3 middle, Vec3 half, float curve_radius);
-  void set_box_face(const Convex& c, Vec3 direction);
-  void set_cylinder_part(const Convex& c, Vec3 direction);
-  void set_hull_face(const Convex& c, Vec3 direction);
+  void set_edge(Vec middle, Vec half, float curve_radius);
+  void set_box_face(const Convex& c, Vec direction);
+  void set_cylinder_part(const Convex& c, Vec direction);
+  void set_hull_face(const Convex& c, Vec direction);
 };
 
 }  // namespace arbiter::physics::collision

@@ -3,48 +3,48 @@
 namespace arbiter::physics::collision {
 namespace {
 
-constexpr Vec3 kUp{0, 1, 0};
+constexpr Vec kUp{0, 1, 0};
 
 Gap segment_point_gap(const Convex& a, const Convex& b) {
   const float along = clamp(dot(b.center - a.center, a.half) / length_squared(a.half), -1, 1);
-  const Vec3 nearest = a.center + a.half * along;
+  const Vec nearest = a.center + a.half * along;
   const bool on_axis = length_squared(b.center - nearest) < 1e-11F;
-  const Vec3 fallback = on_axis ? perpendicular(normalize(a.half)) : kUp;
+  const Vec fallback = on_axis ? perpendicular(normalize(a.half)) : kUp;
   return gap_between(nearest, a.rounding, b.center, b.rounding, fallback);
 }
 
 Gap segment_segment_gap(const Convex& a, const Convex& b) {
-  const Vec3 offset = b.center - a.center;
-  const Vec3 across = cross(a.half, b.half);
+  const Vec offset = b.center - a.center;
+  const Vec across = cross(a.half, b.half);
   const float aa = length_squared(a.half), bb = length_squared(b.half), ab = dot(a.half, b.half);
   const bool parallel = length_squared(across) < 1e-12F * aa * bb;
   float s = parallel ? 0 : clamp(dot(cross(offset, b.half), across) / length_squared(across), -1, 1);
   const float t = clamp((s * ab - dot(offset, b.half)) / bb, -1, 1);
   s = clamp((t * ab + dot(offset, a.half)) / aa, -1, 1);
-  const Vec3 on_a = a.center + a.half * s, on_b = b.center + b.half * t;
+  const Vec on_a = a.center + a.half * s, on_b = b.center + b.half * t;
   if (const float squared = length_squared(on_b - on_a); squared > 1e-9F) {
     Gap gap = gap_between(on_a, a.rounding, on_b, b.rounding, kUp);
     if (squared < 1e-4F)
-      square_to_lines(std::abs(s) < 1 ? a.half : Vec3{}, std::abs(t) < 1 ? b.half : Vec3{}, gap);
+      square_to_lines(std::abs(s) < 1 ? a.half : Vec{}, std::abs(t) < 1 ? b.half : Vec{}, gap);
     return gap;
   }
-  const Vec3 normal = parallel ? perpendicular(normalize(a.half)) : normalize(across);
+  const Vec normal = parallel ? perpendicular(normalize(a.half)) : normalize(across);
   return gap_between(on_a, a.rounding, on_a, b.rounding, normal * sign(dot(normal, offset)));
 }
 
 Gap cylinder_point_gap(const Convex& a, const Convex& b) {
-  const Vec3 p = transpose_times(a.axes, b.center - a.center);
-  const Vec3 outward = normalize({p.x, 0, p.z}, {1, 0, 0});
-  const float side = dot(p, outward) - a.half.x, cap = std::abs(p.y) - a.half.y;
-  const Vec3 up{0, sign(p.y), 0};
+  const Vec p = transpose_times(a.axes, b.center - a.center);
+  const Vec outward = radial(p);
+  const float side = dot(p, outward) - a.half.x(), cap = std::abs(p.y()) - a.half.y();
+  const Vec up{0, sign(p.y()), 0};
   const bool at_rim = min(side, cap) > 1e-9F;
-  const Vec3 normal = a.axes * (at_rim ? normalize(outward * side + up * cap) : side > cap ? outward : up);
+  const Vec normal = a.axes * (at_rim ? normalize(outward * side + up * cap) : side > cap ? outward : up);
   const float separation = (at_rim ? std::sqrt(side * side + cap * cap) : max(side, cap)) - b.rounding;
   return {normal, separation, b.center - normal * (b.rounding + separation / 2)};
 }
 
 Gap plane_gap(const Convex& a, const Convex& b) {
-  const Vec3 lowest = b.center + support(b, -a.normal) - a.normal * b.rounding;
+  const Vec lowest = b.center + support(b, -a.normal) - a.normal * b.rounding;
   const float separation = dot(lowest - a.center, a.normal);
   return {a.normal, separation, lowest - a.normal * (separation / 2)};
 }
@@ -80,20 +80,20 @@ Gap find_gap(const Convex& a, const Convex& b) {
   return gap;
 }
 
-void square_to_lines(Vec3 line_a, Vec3 line_b, Gap& gap) {
-  const Vec3 across = cross(line_a, line_b);
+void square_to_lines(Vec line_a, Vec line_b, Gap& gap) {
+  const Vec across = cross(line_a, line_b);
   if (length_squared(across) > 1e-6F * length_squared(line_a) * length_squared(line_b)) {
     gap.normal = normalize(across) * sign(dot(across, gap.normal));
   } else {
-    const Vec3 line = line_a == Vec3{} ? line_b : line_a;
-    gap.normal = normalize(reject(gap.normal, normalize(line, {})), gap.normal);
+    const Vec line = length_squared(line_a) == 0 ? line_b : line_a;
+    gap.normal = normalize(reject(gap.normal, normalize(line, Vec{})), gap.normal);
   }
 }
 
-void try_axis(const Convex& a, const Convex& b, Vec3 axis, Gap& best) {
+void try_axis(const Convex& a, const Convex& b, Vec axis, Gap& best) {
   if (length_squared(axis) < 1e-20F) return;
   axis = normalize(axis);
-  for (const Vec3 normal : {axis, -axis}) {
+  for (const Vec normal : {axis, -axis}) {
     const float separation = separation_along(a, b, normal);
     if (separation > best.separation + kFacePreference_m) best = {normal, separation};
   }

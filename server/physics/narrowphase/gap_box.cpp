@@ -7,7 +7,7 @@ namespace arbiter::physics::collision {
 namespace {
 
 /// The box's face that best separates it from a shape at `p`, given the half sizes of the two together.
-Gap best_face(const Convex& box, Vec3 p, Vec3 half_sizes) {
+Gap best_face(const Convex& box, Vec p, Vec half_sizes) {
   const Float4 separations = lanes(abs(p) - half_sizes, -kInfinity);
   const float separation = max_lane(separations);
   // Of equals, y: boxes that share a centre then part by stacking up.
@@ -15,12 +15,12 @@ Gap best_face(const Convex& box, Vec3 p, Vec3 half_sizes) {
   return {box.axes[axis] * sign(p[axis]), separation};
 }
 
-Vec3 nearest_in_box(Vec3 p, Vec3 half) { return min(max(p, -half), half); }
+Vec nearest_in_box(Vec p, Vec half) { return min(max(p, -half), half); }
 
 /// Where the segment p + t d, with t from -1 to 1, comes nearest to the box. The slope of the squared
 /// distance rises in straight pieces that bend at the box's six planes, so its root lies between two of
 /// eight known values of t.
-float nearest_along(Vec3 p, Vec3 d, Vec3 half) {
+float nearest_along(Vec p, Vec d, Vec half) {
   const auto slope = [&](Float4 t) {
     Float4 sum{};
     for (int axis = 0; axis < 3; ++axis) {
@@ -44,27 +44,27 @@ float nearest_along(Vec3 p, Vec3 d, Vec3 half) {
 }  // namespace
 
 Gap box_point_gap(const Convex& a, const Convex& b) {
-  const Vec3 p = transpose_times(a.axes, b.center - a.center);
-  const Vec3 outside = p - nearest_in_box(p, a.half);
+  const Vec p = transpose_times(a.axes, b.center - a.center);
+  const Vec outside = p - nearest_in_box(p, a.half);
   const float distance = length(outside);
   Gap gap = distance > 1e-9F ? Gap{a.axes * (outside / distance), distance} : best_face(a, p, a.half);
   gap.separation -= b.rounding;
-  gap.point = b.center - gap.normal * (b.rounding + gap.separation / 2);
+  gap.set_point(b.center - gap.normal * (b.rounding + gap.separation / 2));
   return gap;
 }
 
 Gap box_segment_gap(const Convex& a, const Convex& b) {
-  const Vec3 p = transpose_times(a.axes, b.center - a.center), d = transpose_times(a.axes, b.half);
+  const Vec p = transpose_times(a.axes, b.center - a.center), d = transpose_times(a.axes, b.half);
   const float t = nearest_along(p, d, a.half);
-  const Vec3 nearest = p + d * t;
-  const Vec3 outside = nearest - nearest_in_box(nearest, a.half);
+  const Vec nearest = p + d * t;
+  const Vec outside = nearest - nearest_in_box(nearest, a.half);
   Gap face = best_face(a, p, a.half + abs(d));
   const float distance = length(outside);
   face.separation -= b.rounding;
   // Nearer than this, rounding error would turn the normal.
   if (distance > 0.0005F) {
     const float separation = distance - b.rounding;
-    const Vec3 normal = face.separation > separation - 1e-6F ? face.normal : a.axes * (outside / distance);
+    const Vec normal = face.separation > separation - 1e-6F ? face.normal : a.axes * (outside / distance);
     return {normal, separation, b.center + b.half * t - normal * (b.rounding + separation / 2)};
   }
   for (int axis = 0; axis < 3; ++axis) try_axis(a, b, cross(a.axes[axis], b.half), face);
@@ -73,20 +73,18 @@ Gap box_segment_gap(const Convex& a, const Convex& b) {
 
 /// The separating-axis test (Gottschalk), with b's three axes in lanes.
 Gap box_box_gap(const Convex& a, const Convex& b) {
-  const Vec3 offset = b.center - a.center;
-  const Vec3 p = transpose_times(a.axes, offset);
+  const Vec offset = b.center - a.center;
+  const Vec p = transpose_times(a.axes, offset);
   const Vec3x4 b_axes = lanes(b.axes);
-  const Float4 rows[3] = {dot4(b_axes, a.axes.x), dot4(b_axes, a.axes.y), dot4(b_axes, a.axes.z)};
+  const Float4 rows[3] = {dot4(b_axes, a.axes.x()), dot4(b_axes, a.axes.y()), dot4(b_axes, a.axes.z())};
   const Float4 spans[3] = {abs4(rows[0]), abs4(rows[1]), abs4(rows[2])};
-  const Float4 b_half = lanes(b.half, b.half.x);
+  const Float4 b_half = lanes(b.half, b.half.x());
 
-  Gap best = best_face(a, p,
-                       a.half + Vec3{dot(b.half, {spans[0][0], spans[0][1], spans[0][2]}),
-                                     dot(b.half, {spans[1][0], spans[1][1], spans[1][2]}),
-                                     dot(b.half, {spans[2][0], spans[2][1], spans[2][2]})});
+  Gap best = best_face(
+      a, p, a.half + Vec{dot(b.half, Vec(spans[0])), dot(b.half, Vec(spans[1])), dot(b.half, Vec(spans[2]))});
   const Float4 along_b = dot4(b_axes, offset);
   const Float4 faces =
-      abs4(along_b) - b_half - (spans[0] * a.half.x + spans[1] * a.half.y + spans[2] * a.half.z);
+      abs4(along_b) - b_half - (spans[0] * a.half.x() + spans[1] * a.half.y() + spans[2] * a.half.z());
   if (const float separation = max_lane(faces); separation > best.separation + kFacePreference_m / 2) {
     const int axis = lane_of(faces, separation);
     best = {b.axes[axis] * sign(along_b[axis]), separation};
@@ -108,7 +106,7 @@ Gap box_box_gap(const Convex& a, const Convex& b) {
   if (separation <= best.separation + kFacePreference_m) return best;
   const int j = lane_of(by_b_axis, separation);
   const int i = edges[0][j] == separation ? 0 : edges[1][j] == separation ? 1 : 2;
-  const Vec3 normal = normalize(cross(a.axes[i], b.axes[j]));
+  const Vec normal = normalize(cross(a.axes[i], b.axes[j]));
   return {normal * sign(dot(normal, offset)), separation};
 }
 

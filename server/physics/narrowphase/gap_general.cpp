@@ -1,5 +1,7 @@
 // Hulls and cylinders against anything. Iteration finds the normal nearly; the features there make it exact.
 
+#include <optional>
+
 #include "physics/narrowphase/feature.hpp"
 #include "physics/narrowphase/gap.hpp"
 #include "physics/narrowphase/simplex.hpp"
@@ -10,21 +12,21 @@ namespace {
 
 /// The commonest case needs no iteration: `other` has its lowest point over a face of `box`, and not deep.
 std::optional<Gap> gap_over_box(const Convex& box, const Convex& other) {
-  const Vec3 p = transpose_times(box.axes, other.center - box.center);
-  const Vec3 out = abs(p) - box.half;
-  const int axis = out.x >= out.y && out.x >= out.z ? 0 : out.y >= out.z ? 1 : 2;
-  const Vec3 normal = box.axes[axis] * sign(p[axis]);
-  const Vec3 lowest = support(other, -normal);
-  Vec3 beyond = abs(p + transpose_times(box.axes, lowest)) - box.half;
+  const Vec p = transpose_times(box.axes, other.center - box.center);
+  const Vec out = abs(p) - box.half;
+  const int axis = out.x() >= out.y() && out.x() >= out.z() ? 0 : out.y() >= out.z() ? 1 : 2;
+  const Vec normal = box.axes[axis] * sign(p[axis]);
+  const Vec lowest = support(other, -normal);
+  const Vec beyond = abs(p + transpose_times(box.axes, lowest)) - box.half;
   const float separation = out[axis] + dot(lowest, normal);
-  beyond[axis] = -kInfinity;
-  if (separation < -tuning::kSlop_m || max_component(beyond) > min(separation, 0)) return std::nullopt;
+  const float aside = max(beyond[(axis + 1) % 3], beyond[(axis + 2) % 3]);
+  if (separation < -tuning::kSlop_m || aside > min(separation, 0)) return std::nullopt;
   return Gap{normal, separation, other.center + lowest - normal * (separation / 2)};
 }
 
 /// Takes the normal of a face, or one square to a straight side, if it separates as well as the one found.
 bool snap_to_features(const Convex& a, const Convex& b, Gap& gap) {
-  const auto accept = [&](Vec3 normal, float tolerance) {
+  const auto accept = [&](Vec normal, float tolerance) {
     normal *= sign(dot(normal, gap.normal));
     const float separation = separation_along(a, b, normal);
     if (separation < gap.separation - tolerance) return false;
@@ -37,7 +39,7 @@ bool snap_to_features(const Convex& a, const Convex& b, Gap& gap) {
   if (on_b.is_face() && accept(on_b.normal, kFacePreference_m)) return true;
   for (const Feature* side : {&on_a, &on_b}) {
     if (!side->is_edge()) continue;
-    const Vec3 axis = normalize(side->corner(1) - side->corner(0));
+    const Vec axis = normalize(side->corner(1) - side->corner(0));
     const bool side_by_side = on_a.is_edge() && on_b.is_edge();
     if (side_by_side && accept(normalize(reject(b.center - a.center, axis), gap.normal), 1e-6F)) break;
     if (accept(normalize(reject(gap.normal, axis), gap.normal), 1e-6F)) break;
@@ -55,23 +57,23 @@ Gap general_gap(const Convex& a, const Convex& b) {
   Gap gap;
   if (nearest.apart) {
     gap = {nearest.normal, nearest.distance - a.rounding - b.rounding};
-    gap.point = nearest.on_b - gap.normal * (b.rounding + gap.separation / 2);
+    gap.set_point(nearest.on_b - gap.normal * (b.rounding + gap.separation / 2));
     if (b.kind == Convex::point && nearest.distance > 0.0005F) return gap;
   } else {
     gap.normal = find_way_out(a, b, nearest.simplex);
     gap.separation = separation_along(a, b, gap.normal);
   }
-  if (!snap_to_features(a, b, gap)) gap.point = locate(a, b, gap);
+  if (!snap_to_features(a, b, gap)) gap.set_point(locate(a, b, gap));
   return gap;
 }
 
-Vec3 locate(const Convex& a, const Convex& b, const Gap& gap) {
-  if (gap.point) return *gap.point;
+Vec locate(const Convex& a, const Convex& b, const Gap& gap) {
+  if (gap.located) return gap.point;
   // Drawn a little apart along the normal, the two are nearest where they were deepest.
   constexpr float kClearance_m = 0.0005F;
-  const Vec3 offset = gap.normal * max(0, kClearance_m - gap.separation - a.rounding - b.rounding);
+  const Vec offset = gap.normal * max(0, kClearance_m - gap.separation - a.rounding - b.rounding);
   const Nearest nearest = find_nearest(a, moved(b, offset));
-  const Vec3 on_b = nearest.apart ? nearest.on_b - offset : b.center + support(b, -gap.normal);
+  const Vec on_b = nearest.apart ? nearest.on_b - offset : b.center + support(b, -gap.normal);
   return on_b - gap.normal * (b.rounding + gap.separation / 2);
 }
 

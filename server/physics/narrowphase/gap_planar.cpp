@@ -7,25 +7,25 @@
 
 namespace arbiter::physics::collision {
 
-Gap find_planar_gap(const Convex& a, const Convex& b, Vec3 depth_axis) {
+Gap find_planar_gap(const Convex& a, const Convex& b, Vec depth_axis) {
   constexpr size_t kMaxCorners = 32;
   Gap best{{}, -kInfinity};
-  const auto probe = [&](Vec3 normal) {
-    const Vec3 corner = reject(a.center - b.center + support(a, normal) - support(b, -normal), depth_axis);
+  const auto probe = [&](Vec normal) {
+    const Vec corner = reject(a.center - b.center + support(a, normal) - support(b, -normal), depth_axis);
     const float separation = -dot(corner, normal) - a.rounding - b.rounding;
     if (separation > best.separation) best = {normal, separation};
     return corner;
   };
-  const Vec3 u = perpendicular(depth_axis), v = cross(depth_axis, u);
-  std::array<Vec3, kMaxCorners> corners{probe(u), probe(v), probe(-u), probe(-v)};
+  const Vec u = perpendicular(depth_axis), v = cross(depth_axis, u);
+  std::array<Vec, kMaxCorners> corners{probe(u), probe(v), probe(-u), probe(-v)};
 
   for (size_t count = 4; count < kMaxCorners; ++count) {
     size_t nearest = 0;
     float distance = kInfinity;
-    Vec3 outward;
+    Vec outward;
     for (size_t i = 0; i < count; ++i) {
-      const Vec3 edge = corners[(i + 1) % count] - corners[i];
-      const Vec3 normal = normalize(cross(edge, depth_axis));
+      const Vec edge = corners[(i + 1) % count] - corners[i];
+      const Vec normal = normalize(cross(edge, depth_axis));
       if (length_squared(edge) < 1e-10F || dot(normal, corners[i]) >= distance) continue;
       nearest = i;
       distance = dot(normal, corners[i]);

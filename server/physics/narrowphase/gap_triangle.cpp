@@ -5,19 +5,20 @@
 
 namespace arbiter::physics::collision {
 
-bool is_over(const Convex& triangle, Vec3 point) {
+bool is_over(const Convex& triangle, Vec point) {
   const Vec3x4 corners = lanes(triangle.axes);
-  const Vec3x4 outward = cross4(turn(corners) - corners, triangle.normal);
-  return bits(dot4(outward, all(point - triangle.center) - corners) > 0) == 0;
+  const Vec3x4 across = cross4(turn(corners) - corners, triangle.normal);
+  const Float4 sides = dot4(across, all(point - triangle.center) - corners);
+  return bits(sides > 0) == 0 || bits(sides < 0) == 0;
 }
 
 Gap triangle_round_gap(const Convex& a, const Convex& b) {
-  const Vec3 middle = b.center - a.center;
-  const float height = dot(middle - a.axes.x, a.normal), rise = dot(b.half, a.normal);
+  const Vec middle = b.center - a.center;
+  const float height = dot(middle - a.axes.x(), a.normal), rise = dot(b.half, a.normal);
   // In a sweep, b's centre may have passed the plane beside the triangle.
-  const Vec3 up = a.normal * sign(height);
+  const Vec up = a.normal * sign(height);
   const float low = std::abs(height) - std::abs(rise);
-  const Vec3 lowest = b.center - b.half * sign(dot(b.half, up));
+  const Vec lowest = b.center - b.half * sign(dot(b.half, up));
   Gap face{up, low - b.rounding};
   if (low >= 0 && is_over(a, lowest)) return {up, face.separation, lowest - up * ((low + b.rounding) / 2)};
 
@@ -38,11 +39,11 @@ Gap triangle_round_gap(const Convex& a, const Convex& b) {
 
   const bool pierces = low < 0 && is_over(a, b.center - b.half * (height / rise));
   if (!pierces && squared[edge] > 1e-9F) {
-    const Vec3 on_b = b.center + b.half * t[edge];
+    const Vec on_b = b.center + b.half * t[edge];
     Gap gap = gap_between(on_b - apart[edge], 0, on_b, b.rounding, up);
     if (squared[edge] < 1e-4F) {
-      square_to_lines(s[edge] > 0 && s[edge] < 1 ? edges[edge] : Vec3{},
-                      std::abs(t[edge]) < 1 ? b.half : Vec3{}, gap);
+      square_to_lines(s[edge] > 0 && s[edge] < 1 ? edges[edge] : Vec{},
+                      std::abs(t[edge]) < 1 ? b.half : Vec{}, gap);
     }
     return gap;
   }
@@ -53,7 +54,7 @@ Gap triangle_round_gap(const Convex& a, const Convex& b) {
 /// The separating-axis test, in the box's frame.
 Gap triangle_box_gap(const Convex& a, const Convex& b) {
   const Vec3x4 placed = lanes(a.axes) + all(a.center - b.center);
-  const Float4 corners[3] = {dot4(placed, b.axes.x), dot4(placed, b.axes.y), dot4(placed, b.axes.z)};
+  const Float4 corners[3] = {dot4(placed, b.axes.x()), dot4(placed, b.axes.y()), dot4(placed, b.axes.z())};
   const float height = -dot(placed[0], a.normal);
   Gap best{a.normal * sign(height), std::abs(height) - reach(b, a.normal)};
 

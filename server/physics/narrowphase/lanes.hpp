@@ -2,21 +2,15 @@
 // Four floats side by side: the edges of a face, or three axes at once. Only exactly rounded operations are
 // used, so every CPU gives the same bits.
 
-#include <cstdint>
-
-#include "physics/math/mat3.hpp"
-#include "physics/shapes/float4.hpp"
+#include "physics/narrowphase/vec.hpp"
 
 namespace arbiter::physics::collision {
-
-using Mask4 = int32_t __attribute__((vector_size(16)));
 
 inline constexpr Mask4 kLaneIndex{0, 1, 2, 3};
 
 inline Float4 all(float s) { return Float4{s, s, s, s}; }
-inline Float4 lanes(Vec3 v, float last = 0) { return Float4{v.x, v.y, v.z, last}; }
+inline Float4 lanes(Vec v, float last) { return __builtin_shufflevector(v.lanes, all(last), 0, 1, 2, 7); }
 inline Float4 clamp4(Float4 x, float low, float high) { return min4(max4(x, all(low)), all(high)); }
-inline Float4 abs4(Float4 a) { return reinterpret_cast<Float4>(reinterpret_cast<Mask4>(a) & INT32_MAX); }
 
 inline Float4 sqrt4(Float4 a) {
 #ifdef __SSE2__
@@ -47,26 +41,33 @@ inline Float4 turn(Float4 a) { return __builtin_shufflevector(a, a, 1, 2, 0, 1);
 struct Vec3x4 {
   Float4 x, y, z;
 
-  Vec3 operator[](int lane) const { return {x[lane], y[lane], z[lane]}; }
+  Vec operator[](int lane) const { return {x[lane], y[lane], z[lane]}; }
 };
 
-inline Vec3x4 all(Vec3 v) { return {all(v.x), all(v.y), all(v.z)}; }
-inline Vec3x4 lanes(Vec3 a, Vec3 b, Vec3 c, Vec3 d) {
-  return {Float4{a.x, b.x, c.x, d.x}, Float4{a.y, b.y, c.y, d.y}, Float4{a.z, b.z, c.z, d.z}};
+inline Vec3x4 all(Vec v) { return {all(v.x()), all(v.y()), all(v.z())}; }
+/// The first three lanes of each row are a vector.
+inline Vec3x4 transposed(Float4 a, Float4 b, Float4 c, Float4 d) {
+  const Float4 xy_ab = __builtin_shufflevector(a, b, 0, 4, 1, 5),
+               z_ab = __builtin_shufflevector(a, b, 2, 6, 3, 7);
+  const Float4 xy_cd = __builtin_shufflevector(c, d, 0, 4, 1, 5),
+               z_cd = __builtin_shufflevector(c, d, 2, 6, 3, 7);
+  return {__builtin_shufflevector(xy_ab, xy_cd, 0, 1, 4, 5),
+          __builtin_shufflevector(xy_ab, xy_cd, 2, 3, 6, 7), __builtin_shufflevector(z_ab, z_cd, 0, 1, 4, 5)};
 }
+inline Vec3x4 lanes(Vec a, Vec b, Vec c, Vec d) { return transposed(a.lanes, b.lanes, c.lanes, d.lanes); }
 /// The columns, and the first again.
-inline Vec3x4 lanes(const Mat3& m) { return lanes(m.x, m.y, m.z, m.x); }
+inline Vec3x4 lanes(const Basis& m) { return lanes(m.x(), m.y(), m.z(), m.x()); }
 
 inline Vec3x4 operator+(const Vec3x4& a, const Vec3x4& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 inline Vec3x4 operator-(const Vec3x4& a, const Vec3x4& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 inline Vec3x4 operator*(const Vec3x4& a, Float4 s) { return {a.x * s, a.y * s, a.z * s}; }
 inline Vec3x4 operator*(const Vec3x4& a, const Vec3x4& b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
 inline Float4 dot4(const Vec3x4& a, const Vec3x4& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-inline Float4 dot4(const Vec3x4& a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+inline Float4 dot4(const Vec3x4& a, Vec b) { return dot4(a, all(b)); }
 inline Vec3x4 cross4(const Vec3x4& a, const Vec3x4& b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
-inline Vec3x4 cross4(const Vec3x4& a, Vec3 b) { return cross4(a, all(b)); }
+inline Vec3x4 cross4(const Vec3x4& a, Vec b) { return cross4(a, all(b)); }
 inline Vec3x4 shift(const Vec3x4& a, const Vec3x4& next) {
   return {shift(a.x, next.x), shift(a.y, next.y), shift(a.z, next.z)};
 }

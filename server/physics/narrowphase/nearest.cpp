@@ -54,7 +54,7 @@ Foot foot_on_tetrahedron(const Simplex& s) {
 }  // namespace
 
 Nearest find_nearest(const Convex& a, const Convex& b) {
-  Simplex s{{farthest(a, b, widen(normalize(b.center - a.center)))}, 1};
+  Simplex s{{farthest(a, b, precise(normalize(b.center - a.center)))}, 1};
   Foot foot{s.corners[0], dot(s.corners[0].point, s.corners[0].point), 1};
   double bound = 0;  // Of the distance, from below.
   Precise normal{};

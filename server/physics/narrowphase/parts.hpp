@@ -12,6 +12,10 @@ inline Collider seen_from(const Collider& c, Vec3 origin) {
   return {c.shape, c.surface, {c.pose.position - origin, c.pose.rotation}};
 }
 
+inline Convex piece_of(const Collider& part, Vec origin = {}) {
+  return {part.shape, Vec(part.pose.position) - origin, part.pose.rotation};
+}
+
 inline Aabb local_box(const Transform& pose, const Aabb& box) {
   return box_around(to_local(pose, box.center()), abs(to_matrix(inverse(pose.rotation))) * box.half_size());
 }
@@ -28,64 +32,66 @@ void for_each_part(const Collider& c, const MakeBox& box, const Visit& visit) {
 }
 
 /// Calls `visit` with each pair of parts that come within `margin` while b moves, and their indices.
+/// The parts are seen from b's origin.
 template <class Visit>
 void for_each_part_pair(const Collider& a, const Collider& b, Vec3 motion, float margin, const Visit& visit) {
+  const Collider near_a = seen_from(a, b.pose.position);
   const auto around = [&](const Collider& c, Vec3 way) {
-    return grow(sweep(bounds(c.shape, c.pose), way), margin);
+    return [&c, way, margin] { return grow(sweep(bounds(c.shape, c.pose), way), margin); };
   };
-  for_each_part(
-      b, [&] { return around(a, -motion); },
-      [&](const Collider& part_b, uint32_t index_b) {
-        for_each_part(
-            a, [&] { return around(part_b, motion); },
-            [&](const Collider& part_a, uint32_t index_a) {
-              visit(part_a, part_b, index_a << 16 | index_b);
-            });
-      });
+  for_each_part(seen_from(b, b.pose.position), around(near_a, -motion),
+                [&](const Collider& part_b, uint32_t in_b) {
+                  for_each_part(near_a, around(part_b, motion), [&](const Collider& part_a, uint32_t in_a) {
+                    visit(part_a, part_b, in_a << 16 | in_b);
+                  });
+                });
 }
 
 /// A mesh instance in a frame that has the instance's axes, its scale applied, and the pair's origin.
 class PlacedMesh {
  public:
-  PlacedMesh(const MeshInstance& instance, const Transform& pose)
+  PlacedMesh(const MeshInstance& instance, const Transform& pose, Vec origin = {})
       : mesh(*instance.mesh),
-        rotation(pose.rotation),
+        axes(pose.rotation),
         scale(instance.scale),
-        offset(unrotate(pose.rotation, pose.position)) {}
+        origin_(origin),
+        rotation_(pose.rotation) {
+    offset = to_frame(Vec(pose.position) - origin);
+  }
+
+  Vec to_frame(Vec direction) const { return transpose_times(axes, direction); }
 
   /// Another part, in this frame.
   Convex place(const Collider& part) const {
-    return make_convex(part.shape, to_local({{}, rotation}, part.pose));
+    return {part.shape, to_frame(Vec(part.pose.position) - origin_), inverse(rotation_) * part.pose.rotation};
   }
 
-  /// A point of this frame, in the space where the mesh is stored.
-  Vec3 unplace(Vec3 point) const { return unscale(point - offset); }
-  Vec3 unscale(Vec3 v) const { return {v.x / scale.x, v.y / scale.y, v.z / scale.z}; }
-
-  /// The triangle as a convex piece that faces `viewpoint`. Its corners keep their order if its front does.
-  Convex place(const Triangle& triangle, Vec3 viewpoint) const {
-    const auto& [a, b, c] = triangle.corners;
-    Convex piece{.kind = Convex::triangle,
-                 .axes = {a * scale + offset, b * scale + offset, c * scale + offset}};
-    piece.normal = normalize(cross((b - a) * scale, (c - a) * scale));
-    if (dot(piece.normal, viewpoint - piece.axes.x) < 0) {
-      std::swap(piece.axes.y, piece.axes.z);
-      piece.normal = -piece.normal;
-    }
-    return piece;
+  /// The triangle as a convex piece that faces `viewpoint`.
+  Convex place(const Triangle& triangle, Vec viewpoint) const {
+    const auto corner = [&](size_t i) { return Vec(triangle.corners[i]) * scale + offset; };
+    const Vec normal = normalize(cross(corner(1) - corner(0), corner(2) - corner(0)));
+    return {Basis(corner(0), corner(1), corner(2)), normal * sign(dot(normal, viewpoint - corner(0)))};
   }
 
-  /// Replaces `found` with the triangles near `box`, as they are stored.
-  void find(const Aabb& box, std::vector<Triangle>& found) const {
-    const Vec3 from = unplace(box.min), to = unplace(box.max);
+  /// A vector of this frame, in the space where the mesh is stored.
+  Vec unscale(Vec v) const { return Vec(v.lanes / (scale.lanes + Float4{0, 0, 0, 1})); }
+
+  /// Replaces `found` with the triangles, as they are stored, near a box that moves by `motion`.
+  void find(const Extent& box, Vec motion, float margin, std::vector<Triangle>& found) const {
+    const Vec center = unscale(box.center + motion * 0.5F - offset);
+    const Vec half = abs(unscale(box.half + abs(motion) * 0.5F + Vec{margin, margin, margin}));
     found.clear();
-    mesh.find({min(from, to), max(from, to)}, found);
+    mesh.find({(center - half).plain(), (center + half).plain()}, found);
   }
 
   const Mesh& mesh;
-  Quat rotation;
-  Vec3 scale;
-  Vec3 offset;
+  Basis axes;
+  Vec scale;
+  Vec offset;
+
+ private:
+  Vec origin_;
+  Quat rotation_;
 };
 
 }  // namespace arbiter::physics::collision

@@ -10,7 +10,7 @@ namespace collision {
 namespace {
 
 /// A direction that no face or edge is likely to be square to, for breaking ties the same way each step.
-constexpr Vec3 kSkew{0.8F, 0.5F, 0.33F};
+constexpr Vec kSkew{0.8F, 0.5F, 0.33F};
 
 template <class Score>
 uint32_t best_point(const ContactPoints& points, Score score) {
@@ -29,7 +29,7 @@ float least_separation(const Patch& patch) {
 }
 
 /// The two take the normal of the one that is met first, or lies deeper.
-void absorb(Patch& patch, const Patch& other, Vec3 motion) {
+void absorb(Patch& patch, const Patch& other, Vec motion) {
   const bool keeps =
       std::pair{patch.time, least_separation(patch)} <= std::pair{other.time, least_separation(other)};
   const Vec3 normal = keeps ? patch.normal : other.normal;
@@ -49,7 +49,7 @@ void absorb(Patch& patch, const Patch& other, Vec3 motion) {
 void choose_points(const ContactPoints& points, Patch& patch) {
   patch.count = 0;
   const auto take = [&](uint32_t i) {
-    patch.points[patch.count] = points[i].position;
+    patch.points[patch.count] = points[i].position.plain();
     patch.separations[patch.count++] = points[i].separation;
   };
   float deepest = kInfinity;
@@ -57,7 +57,7 @@ void choose_points(const ContactPoints& points, Patch& patch) {
   take(best_point(points, [&](const ContactPoint& p) {
     return p.separation <= deepest + tuning::kTouchDistance_m / 2 ? dot(p.position, kSkew) : -kInfinity;
   }));
-  const Vec3 first = patch.points[0];
+  const Vec first = patch.points[0];
 
   const auto spread = [&](const ContactPoint& p) {
     return length_squared(cross(p.position - first, patch.normal));
@@ -67,8 +67,8 @@ void choose_points(const ContactPoints& points, Patch& patch) {
   if (squared < tuning::kTouchDistance_m * tuning::kTouchDistance_m) return;
   take(second);
 
-  const Vec3 across = cross(patch.points[1] - first, patch.normal);
-  for (const Vec3 side : {across, -across}) {
+  const Vec across = cross(patch.points[1] - first, patch.normal);
+  for (const Vec side : {across, -across}) {
     const auto area = [&](const ContactPoint& p) { return dot(p.position - first, side); };
     const uint32_t widest = best_point(points, area);
     if (area(points[widest]) > 0.002F * squared) take(widest);
@@ -83,7 +83,7 @@ void keep_deepest_point(Patch& patch) {
   }
 }
 
-void join_patches(std::vector<Patch>& patches, size_t first, Vec3 motion,
+void join_patches(std::vector<Patch>& patches, size_t first, Vec motion,
                   FunctionRef<bool(uint32_t, uint32_t)> alike) {
   if (patches.size() < first + 2) return;
   size_t end = first + 1;
@@ -119,7 +119,7 @@ void join_patches(std::vector<Patch>& patches, size_t first, Vec3 motion,
   }
 }
 
-void drop_hidden_patches(std::vector<Patch>& patches, Vec3 motion) {
+void drop_hidden_patches(std::vector<Patch>& patches, Vec motion) {
   FixedList<Patch, kMaxPatches> fronts;
   for (const Patch& patch : patches) {
     if (dot(patch.normal, motion) >= 0) continue;
@@ -131,7 +131,8 @@ void drop_hidden_patches(std::vector<Patch>& patches, Vec3 motion) {
     fronts.push_back(patch);
   }
   std::erase_if(patches, [&](const Patch& patch) {
-    return std::ranges::any_of(fronts, [&](const Patch& front) { return hides(front, patch, motion); });
+    return std::ranges::any_of(fronts,
+                               [&](const Patch& front) { return hides(front, patch, motion.plain()); });
   });
 }
 

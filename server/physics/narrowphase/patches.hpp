@@ -15,11 +15,11 @@ void keep_deepest_point(Patch& patch);
 
 /// Joins the patches from `first` on that share a normal, if `alike` allows it for their parts, and leaves
 /// the kMaxPatches that matter most, in an order that depends on their normals.
-void join_patches(std::vector<Patch>& patches, size_t first, Vec3 motion,
+void join_patches(std::vector<Patch>& patches, size_t first, Vec motion,
                   FunctionRef<bool(uint32_t, uint32_t)> alike);
 
 /// Drops the patches that are hidden by one of the first few that b meets.
-void drop_hidden_patches(std::vector<Patch>& patches, Vec3 motion);
+void drop_hidden_patches(std::vector<Patch>& patches, Vec motion);
 
 /// Turns the normals into the xy plane, and drops the patches that face along z.
 void flatten_patches(std::vector<Patch>& patches);

@@ -15,26 +15,25 @@ bool is_open(const Shape& shape) {
   return std::holds_alternative<MeshInstance>(shape) || std::holds_alternative<Plane>(shape);
 }
 
-Sensed sense_pieces(const Convex& a, const Convex& b, Vec3 way_back) {
+Sensed sense_pieces(const Convex& a, const Convex& b, Vec way_back) {
   Touch touch{find_gap(a, b)};
   if (touch.gap.separation <= 0) return Sensed::inside;
   return advance(a, b, {way_back}, kCastTolerance_m, touch) ? Sensed::crossed : Sensed::nothing;
 }
 
 /// Neither is a compound. b came from `way_back`.
-Sensed sense_parts(const Collider& a, const Collider& b, Vec3 way_back, CollisionScratch& scratch) {
+Sensed sense_parts(const Collider& a, const Collider& b, Vec way_back, CollisionScratch& scratch) {
   if (is_open(b.shape)) {
     if (is_open(a.shape)) return Sensed::nothing;
     return sense_parts(seen_from(b, a.pose.position), seen_from(a, a.pose.position), -way_back, scratch);
   }
   const auto* instance = std::get_if<MeshInstance>(&a.shape);
-  if (instance == nullptr)
-    return sense_pieces(make_convex(a.shape, a.pose), make_convex(b.shape, b.pose), way_back);
+  if (instance == nullptr) return sense_pieces(piece_of(a), piece_of(b), way_back);
 
   const PlacedMesh mesh(*instance, a.pose);
   const Convex piece = mesh.place(b);
-  way_back = unrotate(mesh.rotation, way_back);
-  mesh.find(sweep(bounds_of(piece), way_back), scratch.triangles);
+  way_back = mesh.to_frame(way_back);
+  mesh.find(extent_of(piece), way_back, kCastTolerance_m, scratch.triangles);
   Sensed sensed = Sensed::nothing;
   for (size_t i = 0; i < scratch.triangles.size() && sensed != Sensed::inside; ++i) {
     sensed = std::max(sensed, sense_pieces(mesh.place(scratch.triangles[i], piece.center), piece, way_back));
@@ -43,10 +42,10 @@ Sensed sense_parts(const Collider& a, const Collider& b, Vec3 way_back, Collisio
 }
 
 template <class Wanted>
-Sensed sense_any(const Collider& a, const Collider& b, Vec3 way_back, CollisionScratch& scratch,
+Sensed sense_any(const Collider& a, const Collider& b, Vec way_back, CollisionScratch& scratch,
                  Wanted wanted) {
   Sensed sensed = Sensed::nothing;
-  for_each_part_pair(seen_from(a, b.pose.position), seen_from(b, b.pose.position), way_back, 0,
+  for_each_part_pair(a, b, way_back.plain(), 0,
                      [&](const Collider& part_a, const Collider& part_b, uint32_t) {
                        if (sensed == Sensed::inside || !wanted(part_a.surface, part_b.surface)) return;
                        sensed = std::max(sensed, sense_parts(part_a, part_b, way_back, scratch));
@@ -78,7 +77,7 @@ class Cast {
     } else if (const auto* instance = std::get_if<MeshInstance>(&a.shape)) {
       against_mesh(PlacedMesh(*instance, a.pose), b);
     } else {
-      against_piece(make_convex(a.shape, a.pose), make_convex(b.shape, b.pose), {});
+      against_piece(piece_of(a), piece_of(b), Basis(Quat{}));
     }
   }
 
@@ -87,23 +86,24 @@ class Cast {
  private:
   void against_mesh(const PlacedMesh& mesh, const Collider& b) {
     const Convex piece = mesh.place(b);
-    const Aabb box = grow(bounds_of(piece), kCastTolerance_m);
-    const Vec3 direction = unrotate(mesh.rotation, direction_);
-    const Ray ray{mesh.unplace(box.center()), mesh.unscale(direction), reach_};
-    cast_items(mesh.mesh.nodes().data(), ray, abs(mesh.unscale(box.half_size())), [&](uint32_t index) {
+    const Extent box = extent_of(piece);
+    const Vec direction = mesh.to_frame(direction_);
+    const Ray ray{mesh.unscale(box.center - mesh.offset).plain(), mesh.unscale(direction).plain(), reach_};
+    const Vec half = abs(mesh.unscale(box.half + splat(kCastTolerance_m)));
+    cast_items(mesh.mesh.nodes().data(), ray, half.plain(), [&](uint32_t index) {
       const Convex triangle = mesh.place(mesh.mesh.triangle(index), piece.center);
       const float height = separation_along(triangle, piece, triangle.normal);
       const float lowest = height + min(dot(direction, triangle.normal), 0) * reach_;
       if (lowest < -kCastTolerance_m || (height > kCastTolerance_m && lowest <= 0)) {
-        against_piece(triangle, piece, mesh.rotation);
+        against_piece(triangle, piece, mesh.axes);
       }
       return reach_;
     });
   }
 
   /// `frame` turns the pieces' axes into the world's.
-  void against_piece(const Convex& a, const Convex& b, Quat frame) {
-    const Path path{unrotate(frame, direction_) * reach_};
+  void against_piece(const Convex& a, const Convex& b, const Basis& frame) {
+    const Path path{transpose_times(frame, direction_) * reach_};
     Touch touch{find_gap(a, b)};
     const float depth = -touch.gap.separation;
     if (depth > kCastTolerance_m) {
@@ -113,10 +113,10 @@ class Cast {
       return;
     }
     reach_ *= touch.time;
-    const Vec3 normal = touch.gap.normal;
-    const Vec3 point =
+    const Vec normal = touch.gap.normal;
+    const Vec point =
         locate(a, moved(b, path.motion * touch.time), touch.gap) - normal * (touch.gap.separation / 2);
-    hit = {reach_, rotate(frame, point), rotate(frame, normal)};
+    hit = {reach_, (frame * point).plain(), (frame * normal).plain()};
   }
 
   Vec3 direction_;

@@ -9,6 +9,8 @@
 
 namespace arbiter::physics::collision {
 
+inline Precise precise(Vec v) { return widen(v.plain()); }
+
 struct SimplexCorner {
   Precise point;
   Precise on_b;  // From b's centre.
@@ -16,9 +18,9 @@ struct SimplexCorner {
 
 /// The farthest point of the cores' difference along the unit `direction`.
 inline SimplexCorner farthest(const Convex& a, const Convex& b, Precise direction) {
-  const Vec3 d = narrow(direction);
-  const Precise on_b = widen(support(b, -d));
-  return {widen(a.center) - widen(b.center) + widen(support(a, d)) - on_b, on_b};
+  const Vec d = narrow(direction);
+  const Precise on_b = precise(support(b, -d));
+  return {precise(a.center) - precise(b.center) + precise(support(a, d)) - on_b, on_b};
 }
 
 struct Simplex {
@@ -29,9 +31,9 @@ struct Simplex {
 struct Nearest {
   Simplex simplex;
   bool apart = false;
-  Vec3 normal;  // From a to b. This and the rest hold only if the cores are apart.
+  Vec normal;  // From a to b. This and the rest hold only if the cores are apart.
   float distance = 0;
-  Vec3 on_b;
+  Vec on_b;
 };
 
 /// The nearest points of two cores, by Gilbert, Johnson and Keerthi's method.
@@ -39,6 +41,6 @@ Nearest find_nearest(const Convex& a, const Convex& b);
 
 /// The direction in which b's core leaves a's soonest, by van den Bergen's expanding polytope.
 /// `simplex` is what find_nearest ended with. One of the two has a volume.
-Vec3 find_way_out(const Convex& a, const Convex& b, const Simplex& simplex);
+Vec find_way_out(const Convex& a, const Convex& b, const Simplex& simplex);
 
 }  // namespace arbiter::physics::collision

@@ -72,7 +72,7 @@ std::array<Precise, 4> make_tetrahedron(const Convex& a, const Convex& b, const 
   for (uint32_t i = 0; i < simplex.count; ++i) p[i] = simplex.corners[i].point;
   for (uint32_t i = simplex.count; i < 4; ++i) {
     const Precise across = i == 1   ? Precise{0, 1, 0}
-                           : i == 2 ? widen(perpendicular(narrow(unit_or_zero(p[1] - p[0]))))
+                           : i == 2 ? precise(perpendicular(narrow(unit_or_zero(p[1] - p[0]))))
                                     : unit_or_zero(cross(p[1] - p[0], p[2] - p[0]));
     const Precise ahead = farthest(a, b, across).point, behind = farthest(a, b, across * -1).point;
     p[i] = dot(ahead - p[0], across) > dot(p[0] - behind, across) ? ahead : behind;
@@ -82,9 +82,9 @@ std::array<Precise, 4> make_tetrahedron(const Convex& a, const Convex& b, const 
 
 }  // namespace
 
-Vec3 find_way_out(const Convex& a, const Convex& b, const Simplex& simplex) {
+Vec find_way_out(const Convex& a, const Convex& b, const Simplex& simplex) {
   Polytope polytope(make_tetrahedron(a, b, simplex));
-  Vec3 way_out{0, 1, 0};
+  Vec way_out{0, 1, 0};
   double depth = kInfinity;
   for (uint32_t step = 0; step < kMaxPolytopeCorners; ++step) {
     const Polytope::Face face = polytope.nearest_face();

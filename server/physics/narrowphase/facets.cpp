@@ -1,0 +1,82 @@
+// The octree finds every triangle in a box, and a ball touches about one in eight of them. The rest go here,
+// four at a time: b's height over a triangle and its distance beyond an edge are at right angles, so
+// together they bound its distance.
+
+#include "physics/narrowphase/facets.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "physics/narrowphase/lanes.hpp"
+
+namespace arbiter::physics::collision {
+namespace {
+
+using FourTriangles = std::array<const Triangle*, 4>;
+
+Vec3x4 load_corner(const FourTriangles& triangles, size_t corner) {
+  static_assert(offsetof(Triangle, corners) == 0 && sizeof(Triangle) >= 2 * sizeof(Vec3) + sizeof(Float4));
+  Float4 rows[4];
+  for (size_t i = 0; i < 4; ++i) {
+    std::memcpy(&rows[i], reinterpret_cast<const std::byte*>(triangles[i]) + corner * sizeof(Vec3),
+                sizeof(Float4));
+  }
+  return transposed(rows[0], rows[1], rows[2], rows[3]);
+}
+
+/// Seen from its centre halfway along its path, b's core lies within the sum of the arms, each either way.
+template <size_t kArms>
+void cull(const PlacedMesh& mesh, const Convex& b, Vec center, const std::array<Vec, kArms>& arms,
+          float radius, CollisionScratch& scratch) {
+  const auto span = [&](const Vec3x4& direction) {
+    Float4 sum{};
+    for (const Vec arm : arms) sum += abs4(dot4(direction, arm));
+    return sum;
+  };
+  const bool mirrored = mesh.scale.x() * mesh.scale.y() * mesh.scale.z() < 0;
+  const size_t count = scratch.triangles.size();
+  for (size_t first = 0; first < count; first += 4) {
+    FourTriangles four;
+    for (size_t i = 0; i < 4; ++i) four[i] = &scratch.triangles[std::min(first + i, count - 1)];
+    Vec3x4 corners[3];
+    for (size_t i = 0; i < 3; ++i) corners[i] = load_corner(four, i) * all(mesh.scale) + all(mesh.offset);
+    const Vec3x4 edges[3] = {corners[1] - corners[0], corners[2] - corners[1], corners[0] - corners[2]};
+    Vec3x4 normal = cross4(edges[0], edges[1]);
+    const Float4 area_squared = dot4(normal, normal);
+    normal = normal * (1 / sqrt4(max4(area_squared, all(1e-30F))));
+    const Float4 height = max4(abs4(dot4(corners[0] - all(center), normal)) - span(normal), all(0));
+    const Float4 room = radius * radius - height * height;
+    Mask4 near = (room >= 0) & (area_squared > 1e-30F) & (kLaneIndex < static_cast<int32_t>(count - first));
+    for (size_t i = 0; i < 3; ++i) {
+      const Vec3x4 inward = cross4(normal, edges[i]);
+      const Float4 beyond = max4(dot4(corners[i] - all(center), inward) - span(inward), all(0));
+      near &= beyond * beyond <= room * dot4(edges[i], edges[i]);
+    }
+    const Mask4 behind = dot4(corners[0] - all(b.center), normal) > 0;
+    normal = normal * (behind ? all(-1) : all(1));
+    for (uint32_t left = bits(near); left != 0; left &= left - 1) {
+      const int lane = __builtin_ctz(left);
+      const uint32_t sharp = four[lane]->sharp_edges;
+      scratch.facets.emplace_back(Basis(corners[0][lane], corners[1][lane], corners[2][lane]), normal[lane],
+                                  (behind[lane] != 0) == mirrored ? sharp : sharp >> 3 | (sharp & 7) << 3);
+    }
+  }
+}
+
+}  // namespace
+
+void find_facets(const PlacedMesh& mesh, const Convex& b, Vec motion, float margin,
+                 CollisionScratch& scratch) {
+  const Extent box = extent_of(b);
+  mesh.find(box, motion, margin, scratch.triangles);
+  scratch.facets.clear();
+  const Vec way = motion * 0.5F, center = box.center + way;
+  if (b.kind == Convex::point) return cull<1>(mesh, b, center, {way}, b.rounding + margin, scratch);
+  if (b.kind == Convex::segment) return cull<2>(mesh, b, center, {way, b.half}, b.rounding + margin, scratch);
+  const Basis axes = b.kind == Convex::hull ? Basis(Quat{}) : b.axes;
+  const Vec half = b.kind == Convex::hull ? box.half : b.half;
+  cull<4>(mesh, b, center, {way, axes.x() * half.x(), axes.y() * half.y(), axes.z() * half.z()}, margin,
+          scratch);
+}
+
+}  // namespace arbiter::physics::collision
