@@ -91,8 +91,8 @@ float collide_shapes(const Collider& a, const Collider& b, const Approach& appro
 }  // namespace
 
 CollisionScratch::CollisionScratch() = default;
-CollisionScratch::CollisionScratch(CollisionScratch&&) noexcept = default;
-CollisionScratch& CollisionScratch::operator=(CollisionScratch&&) noexcept = default;
+CollisionScratch::CollisionScratch(const CollisionScratch&) = default;
+CollisionScratch& CollisionScratch::operator=(const CollisionScratch&) = default;
 CollisionScratch::~CollisionScratch() = default;
 
 float collide(const Collider& a, const Collider& b, const Approach& approach, CollisionScratch& scratch) {

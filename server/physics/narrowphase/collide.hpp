@@ -47,8 +47,8 @@ struct Facet;
 /// Memory that one thread reuses from call to call.
 struct CollisionScratch {
   CollisionScratch();
-  CollisionScratch(CollisionScratch&&) noexcept;
-  CollisionScratch& operator=(CollisionScratch&&) noexcept;
+  CollisionScratch(const CollisionScratch&);
+ CollisionScratch& operator=(const CollisionScratch&);
   ~CollisionScratch();
 
   std::vector<Patch> patches;

@@ -2,6 +2,17 @@
 
 namespace arbiter::physics::collision {
 
+namespace {
+
+/// Whether b's surface curves from one normal to the other. If not, b is tilted, and may be tipping off.
+bool is_round_between(const Convex& b, Vec from, Vec to) {
+  if (b.kind != Convex::segment && b.kind != Convex::cylinder) return b.kind == Convex::point;
+  const Vec axis = b.kind == Convex::segment ? normalize(b.half) : b.axes.y();
+  return std::abs(dot(axis, from)) < 0.1F * length(to - from);
+}
+
+}  // namespace
+
 float ledge_height(const Convex& b, Vec normal) {
   return clamp(reach(b, -normal) / 4, tuning::kTouchDistance_m, tuning::kSlop_m);
 }
@@ -17,7 +28,7 @@ bool skims(const Convex& a, const Convex& b, Vec face, const Touch& touch, const
   const Vec fall = path.motion - path.coasting;
   const bool resting = alignment < 0.7F && -dot(fall, face) > max(-dot(fall, found), 0) + kStill_m &&
                        onto_face < tuning::kTouchDistance_m;
-  const bool alike = alignment > tuning::kSeamCosine;
+  const bool alike = alignment > tuning::kSeamCosine && dot(fall, face) < 0 && is_round_between(b, face, found);
   if (!sliding && !resting && !alike) return false;
   const float height = separation_along(a, b, face);
   if (alike) return height - path.closing(face) * touch.time > -ledge_height(b, face);

@@ -66,6 +66,39 @@ TEST_CASE("tiny and huge shapes come to rest on a floor") {
   }
 }
 
+TEST_CASE("a shape stays on a table while its centre is over it, and tips off once it is not") {
+  const std::vector<Placed> sheet = paving(Paving::mesh), block{{Box{{8, 1, 8}}, {{0, -1, 0}}}};
+  for (const auto* table : {&sheet, &block}) {
+    for (const Puck& puck : pucks()) {
+      if (puck.name == "dumbbell") continue;
+      for (const float beyond : {-0.03F, 0.03F}) {
+        INFO(puck.name << " and table" << (table == &block) << ", seed 0 " << beyond);
+        Trial trial(0.6F, {.sleep = false});
+        trial.fix(*table);
+        const float height = trial.watch(trial.add(puck, {0.3F, 0, 8 + beyond}), 150).back().pose.position.y;
+        CHECK((beyond < 0 ? height > puck.height - 0.001F : height < -1));
+      }
+    }
+  }
+}
+
+TEST_CASE("tumbling shapes do not trip on the seams between bodies") {
+  for (const Paving kind : kPavings) {
+    const std::vector<Placed> floor = paving(kind);
+    for (const Puck& puck : pucks()) {
+      for (uint32_t seed = 0; seed < 4; ++seed) {
+        INFO(puck.name << " and paving" << static_cast<int>(kind) << ", seed " << seed);
+        Dice dice(seed);
+        Trial trial(0);
+        trial.fix(floor);
+        const BodyId body = trial.add(puck.shape, {{-6, 1.5F, -3}, dice.rotation()}, {6, 0, 3}, dice.in_cube(5));
+        const Vec3 end = trial.watch(body, 110).back().velocity;
+        CHECK(std::hypot(end.x - 6, end.z - 3) < 0.05F);
+      }
+    }
+  }
+}
+
 TEST_CASE("stacks of drums and hulls stand and sleep") {
   for (const Puck& puck : pucks()) {
     if (puck.name != "standing drum" && puck.name != "hull" && puck.name != "turned slab") continue;
