@@ -25,61 +25,89 @@ Float4 heights_over(const Feature& face, const Vec3x4& at, Vec up) {
   return dot4(at - all(face.corner(0)), face.normal * (1 / dot(face.normal, up)));
 }
 
-/// Calls `visit` with a corner, the outward normal and the rough length of each wall that stands on an edge.
-template <class Visit>
-void for_each_wall(const Feature& face, Vec up, Visit visit) {
-  const Vec axis = up * sign(dot(face.normal, up));
-  for (uint32_t group = 0; group < face.groups(); ++group) {
-    const Vec3x4& corners = face.corners[group];
-    const Vec3x4 outward = cross4(face.ends(group) - corners, axis);
-    const Float4 lengths = max4(max4(abs4(outward.x), abs4(outward.y)), abs4(outward.z));
-    for (int lane = 0; lane < 4; ++lane) visit(corners[lane], outward[lane], lengths[lane]);
+/// Four walls that stand along `up` on a face's edges. A wall's `outward` is as long as its edge.
+struct Walls {
+  Vec3x4 corners, outward;
+
+  Walls(const Feature& face, uint32_t group, Vec up)
+      : corners(face.corners[group]),
+        outward(cross4(face.ends(group) - corners, up * sign(dot(face.normal, up)))) {}
+
+  /// About `slack` in the units of `outward`.
+  Float4 scaled(float slack) const {
+    return max4(max4(abs4(outward.x), abs4(outward.y)), abs4(outward.z)) * slack;
   }
-}
+};
 
 /// The part of each of four edges that lies inside an outline; none if `enter` is past `leave`.
 struct Spans {
   Float4 enter = all(0), leave = all(1);
+
+  /// Cuts at a wall, given how far outside it an edge starts, and how much farther it ends.
+  void cut(Float4 outside, Float4 rate) {
+    const Float4 crossing = -outside / (rate == 0 ? all(1) : rate);
+    enter = max4(enter, rate < 0 ? crossing : (rate == 0) & (outside > 0) ? all(2) : all(0));
+    leave = min4(leave, rate > 0 ? crossing : all(1));
+  }
 };
 
-Spans cut_to_polygon(const Feature& host, Vec up, const Vec3x4& from, const Vec3x4& edges, float slack) {
+Spans cut_to_polygon(const Feature& host, Vec up, const Vec3x4& from, const Vec3x4& edges) {
   Spans spans;
-  for_each_wall(host, up, [&](Vec corner, Vec outward, float length) {
-    const Float4 outside = dot4(from - all(corner), outward) - slack * length;
-    const Float4 rate = dot4(edges, outward);
-    const Float4 crossing = -outside / (rate == 0 ? all(1) : rate);
-    spans.enter = max4(spans.enter, rate < 0 ? crossing : (rate == 0) & (outside > 0) ? all(2) : all(0));
-    spans.leave = min4(spans.leave, rate > 0 ? crossing : all(1));
-  });
+  for (uint32_t group = 0; group < host.groups(); ++group) {
+    const Walls walls(host, group, up);
+    const Float4 slack = walls.scaled(kOutlineSlack_m);
+    for (int i = 0; i < 4; ++i) {
+      spans.cut(dot4(from - all(walls.corners[i]), walls.outward[i]) - slack[i],
+                dot4(edges, walls.outward[i]));
+    }
+  }
   return spans;
 }
 
-Spans cut_to_disc(const Feature& host, Vec up, const Vec3x4& from, const Vec3x4& edges, float slack) {
+Spans cut_to_disc(const Feature& host, Vec up, const Vec3x4& from, const Vec3x4& edges) {
   const Vec3x4 start = from - all(up) * heights_over(host, from, up) - all(host.center);
   const Vec3x4 step = edges - all(up) * (dot4(edges, host.normal) / dot(host.normal, up));
   const Float4 squared = max4(dot4(step, step), all(1e-20F));
   const Float4 middle = -dot4(start, step) / squared;
   const Vec3x4 nearest = start + step * middle;
-  const Float4 room = (host.radius + slack) * (host.radius + slack) - dot4(nearest, nearest);
+  const Float4 room =
+      (host.radius + kOutlineSlack_m) * (host.radius + kOutlineSlack_m) - dot4(nearest, nearest);
   const Float4 half = sqrt4(max4(room, all(0)) / squared);
   return {room < 0 ? all(2) : max4(middle - half, all(0)), min4(middle + half, all(1))};
 }
 
 /// `up` points from the host, which is a face, to the guest.
-void clip_to_face(const Feature& host, const Feature& guest, Vec up, Band band, ContactPoints& points) {
-  // A round side that lies along the host's edge touches all the way, though it is a little to one side.
-  const float slack = kOutlineSlack_m + (guest.is_edge() ? 0.001F * guest.radius : 0);
+void clip_side_to_face(const Feature& host, const Feature& guest, Vec up, Band band, ContactPoints& points) {
+  const Vec from = guest.corner(0), edge = guest.corner(1) - from;
+  Spans spans;
+  if (host.is_disc()) {
+    spans = cut_to_disc(host, up, all(from), all(edge));
+  } else {
+    // A round side that lies along the host's edge touches all the way, though it is a little to one side.
+    const float slack = kOutlineSlack_m + 0.001F * guest.radius;
+    for (uint32_t group = 0; group < host.groups(); ++group) {
+      const Walls walls(host, group, up);
+      spans.cut(dot4(all(from) - walls.corners, walls.outward) - walls.scaled(slack),
+                dot4(walls.outward, edge));
+    }
+  }
+  const float enter = max_lane(spans.enter), leave = min_lane(spans.leave);
+  if (enter > leave) return;
+  const Vec3x4 ends = all(from) + all(edge) * Float4{enter, leave, 0, 0};
+  add_points(ends, kLaneIndex < 2, heights_over(host, ends, up), up, band, points);
+}
+
+void clip_faces(const Feature& host, const Feature& guest, Vec up, Band band, ContactPoints& points) {
   bool whole = true;
   for (uint32_t group = 0; group < guest.groups(); ++group) {
     const Vec3x4& from = guest.corners[group];
     const Vec3x4 edges = guest.ends(group) - from;
-    const Spans spans = host.is_disc() ? cut_to_disc(host, up, from, edges, slack)
-                                       : cut_to_polygon(host, up, from, edges, slack);
+    const Spans spans =
+        host.is_disc() ? cut_to_disc(host, up, from, edges) : cut_to_polygon(host, up, from, edges);
     const Mask4 inside = (spans.enter <= spans.leave) & guest.in_use(group);
     const Vec3x4 first = from + edges * min4(spans.enter, all(1));
     add_points(first, inside, heights_over(host, first, up), up, band, points);
-    // A lone edge is there in both directions, so its two starts are all of it.
-    if (!guest.is_face() || bits((spans.leave < 1) & guest.in_use(group)) == 0) continue;
+    if (bits((spans.leave < 1) & guest.in_use(group)) == 0) continue;
     whole = false;
     const Vec3x4 last = from + edges * max4(spans.leave, all(0));
     add_points(last, inside & (spans.leave < 1), heights_over(host, last, up), up, band, points);
@@ -88,8 +116,10 @@ void clip_to_face(const Feature& host, const Feature& guest, Vec up, Band band, 
   for (uint32_t group = 0; group < host.groups(); ++group) {
     const Vec3x4& at = host.corners[group];
     Mask4 inside = host.in_use(group);
-    for_each_wall(guest, up,
-                  [&](Vec corner, Vec outward, float) { inside &= dot4(at - all(corner), outward) <= 0; });
+    for (uint32_t around = 0; around < guest.groups(); ++around) {
+      const Walls walls(guest, around, up);
+      for (int i = 0; i < 4; ++i) inside &= dot4(at - all(walls.corners[i]), walls.outward[i]) <= 0;
+    }
     add_points(at, inside, heights_over(guest, at, -up), -up, band, points);
   }
 }
@@ -122,7 +152,10 @@ void clip(const Feature& a, const Feature& b, Vec normal, Band band, ContactPoin
   // Only the host's outline can be a true circle, so the larger disc is the host.
   const bool b_hosts = a.is_disc() || b.is_disc() ? b.is_disc() && (!a.is_disc() || b.radius > a.radius)
                                                   : alignment_b > alignment_a + 0.001F;
-  clip_to_face(b_hosts ? b : a, b_hosts ? a : b, b_hosts ? -normal : normal, band, points);
+  const Feature &host = b_hosts ? b : a, &guest = b_hosts ? a : b;
+  const Vec up = b_hosts ? -normal : normal;
+  if (guest.is_face()) return clip_faces(host, guest, up, band, points);
+  clip_side_to_face(host, guest, up, band, points);
 }
 
 void lay_on_plane(const Feature& b, Vec normal, float offset, Band band, ContactPoints& points) {

@@ -20,7 +20,7 @@ struct Band {
   float ceiling = kInfinity;
 };
 
-/// Adds the corners of the overlap. `normal` points from a to b.
+/// Adds the corners of the overlap. Neither is a single point. `normal` points from a to b.
 void clip(const Feature& a, const Feature& b, Vec normal, Band band, ContactPoints& points);
 
 /// Adds all of b's corners, against the plane of the points x with dot(normal, x) = offset.

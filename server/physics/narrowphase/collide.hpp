@@ -48,7 +48,7 @@ struct Facet;
 struct CollisionScratch {
   CollisionScratch();
   CollisionScratch(const CollisionScratch&);
- CollisionScratch& operator=(const CollisionScratch&);
+  CollisionScratch& operator=(const CollisionScratch&);
   ~CollisionScratch();
 
   std::vector<Patch> patches;

@@ -18,6 +18,17 @@ bool share_depth(const Convex& a, const Convex& b, Vec axis) {
   return std::abs(middle_a - middle_b) <= max(half_a, half_b) + kTouchDistance_m;
 }
 
+/// A sweep stops a little short, which would let a rim come before the face beside it. Unless b only grazes,
+/// the rest of the way is too short for the normal to change.
+void close_gap(const Path& path, Touch& touch) {
+  const float closing = path.closing(touch.gap.normal);
+  if (touch.gap.separation <= 0 || closing * closing < 0.01F * length_squared(path.motion)) return;
+  const float rest = min(touch.gap.separation / closing, 1 - touch.time);
+  touch.time += rest;
+  touch.gap.separation -= closing * rest;
+  touch.gap.point += path.motion * (rest / 2);
+}
+
 void find_points(const Convex& a, const Convex& b, const Gap& gap, float margin, ContactPoints& points) {
   if (a.kind == Convex::point || b.kind == Convex::point) {
     const Vec on_line = b.kind == Convex::point ? b.center - gap.normal * (b.rounding + gap.separation / 2)
@@ -72,7 +83,10 @@ bool find_touch(const Convex& a, const Convex& b, const Path& path, Touch& touch
   if (separation <= kTouchDistance_m) return true;
   if (separation > closing) return separation <= max(tuning::kContactMargin_m, closing) + path.spin;
   const Touch start = touch;
-  if (advance(a, b, path, kTouchDistance_m, touch)) return true;
+  if (advance(a, b, path, kTouchDistance_m, touch)) {
+    close_gap(path, touch);
+    return true;
+  }
   // The straight line misses. Turning may still close what is left at its end, or the gap at its start.
   const float last_closing = path.closing(touch.gap.normal);
   if (last_closing > 0 && touch.gap.separation - last_closing * (1 - touch.time) < path.spin) return true;
@@ -129,15 +143,20 @@ void add_plane_touch(const Convex& a, const Convex& b, Vec normal, float separat
   add_patch(points, normal, time, path, patches);
 }
 
+void add_footing(const Convex& a, const Convex& b, Vec normal, float time, const Path& path,
+                 std::vector<Patch>& patches) {
+  if (b.kind == Convex::point) return;
+  ContactPoints points;
+  const Band band{.ceiling = path.margin(normal)};
+  clip(Feature(a, normal), Feature(moved(b, path.motion * time), -normal), normal, band, points);
+  add_patch(points, normal, time, path, patches);
+}
+
 float collide_convex(const Convex& a, const Convex& b, const Path& path, std::vector<Patch>& patches) {
   Touch touch{find_gap(a, b, path)};
   const float separation = touch.gap.separation;
   if (!find_touch(a, b, path, touch)) return separation;
-  if (const auto face = path.level ? find_seam_face(a, b, touch, path) : std::nullopt) {
-    add_plane_touch(a, b, *face, touch.gap.separation, path, patches);
-  } else {
-    add_touch(a, b, touch, path, patches);
-  }
+  if (!path.level || !skim_any_face(a, b, touch, path, patches)) add_touch(a, b, touch, path, patches);
   return separation;
 }
 

@@ -53,6 +53,10 @@ void add_touch(const Convex& a, const Convex& b, const Touch& touch, const Path&
 void add_plane_touch(const Convex& a, const Convex& b, Vec normal, float separation, const Path& path,
                      std::vector<Patch>& patches);
 
+/// Appends the points at which a bears b at `time`, along a normal that need not be the best.
+void add_footing(const Convex& a, const Convex& b, Vec normal, float time, const Path& path,
+                 std::vector<Patch>& patches);
+
 /// Appends the contact of two pieces, if they have one, and returns their separation now.
 float collide_convex(const Convex& a, const Convex& b, const Path& path, std::vector<Patch>& patches);
 

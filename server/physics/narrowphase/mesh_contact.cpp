@@ -102,7 +102,7 @@ class MeshContact {
   bool test_rim(Facet& facet) {
     if (facet.on_face && (facet.touch.time == 0 || ground_ == nullptr)) return true;
     if (ground_ != nullptr && supports_[0].covers(facet.triangle)) {
-      add_footing(facet.triangle, supports_[0].normal, supports_[0].time);
+      rest_on(supports_[0], facet.triangle);
       return false;
     }
     facet.touch = {find_gap(facet.triangle, b_, path_)};
@@ -114,7 +114,7 @@ class MeshContact {
     const Convex& triangle = facet.triangle;
     const auto& [gap, time] = facet.touch;
     for (const Support& under : supports_) {
-      if (under.covers(triangle)) return add_footing(triangle, under.normal, under.time);
+      if (under.covers(triangle)) return rest_on(under, triangle);
     }
     const float alignment = dot(gap.normal, triangle.normal);
     if (alignment > 0.999999F) return accept(facet);
@@ -127,16 +127,17 @@ class MeshContact {
     // Where an edge bends too little to be sharp, a round shape may be over neither face.
     const bool between_faces =
         !hidden && alignment > tuning::kSeamCosine && b_.kind != Convex::box && b_.kind != Convex::hull;
-    if (real ? path_.level && skims(triangle, b_, triangle.normal, facet.touch, path_) : runs_onto(facet)) {
+    if (real && path_.level && skim(triangle, b_, triangle.normal, facet.touch, path_, patches_)) return;
+    if (!real && runs_onto(facet)) {
       add_plane_touch(triangle, b_, triangle.normal, gap.separation, path_, patches_);
     } else if (real || between_faces) {
       accept(facet);
     } else if (hidden) {
-      add_footing(triangle, over->normal, over->time);
+      rest_on(*over, triangle);
     } else if (const auto way_back = find_way_back(triangle, b_)) {
       add_plane_touch(triangle, b_, triangle.normal, way_back->separation, path_, patches_);
     } else if (alignment > 0.7F) {
-      add_footing(triangle, triangle.normal, time);
+      add_footing(triangle, b_, triangle.normal, time, path_, patches_);
     }
   }
 
@@ -157,13 +158,8 @@ class MeshContact {
     supports_.push_back({normal, reach(facet.triangle, normal), facet.touch.time});
   }
 
-  /// Adds the points at which the triangle bears b along a normal that is not its own nearest.
-  void add_footing(const Convex& triangle, Vec normal, float time) {
-    if (b_.kind == Convex::point) return;
-    ContactPoints points;
-    const Band band{.ceiling = path_.margin(normal)};
-    clip(Feature(triangle, normal), Feature(moved(b_, path_.motion * time), -normal), normal, band, points);
-    add_patch(points, normal, time, path_, patches_);
+  void rest_on(const Support& under, const Convex& triangle) {
+    add_footing(triangle, b_, under.normal, under.time, path_, patches_);
   }
 
   const Convex& b_;

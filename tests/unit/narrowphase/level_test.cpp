@@ -1,8 +1,7 @@
 // Meshes and flush boxes: what a body feels of them, and what it must not.
 
-#include "physics/shapes/compound.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/unit/narrowphase/reference.hpp"
+#include "tests/unit/narrowphase/trial.hpp"
 
 namespace arbiter::physics::test {
 namespace {
@@ -19,29 +18,6 @@ Placed standing(Kind kind, Dice& dice, float height) {
   return shifted(b, kUp * (height - width_across(kGround, b, kUp)));
 }
 
-Shape tiles() {
-  std::vector<Child> children;
-  for (int i = 0; i < 64; ++i) {
-    children.push_back(
-        {Box{splat(0.5F)}, {{static_cast<float>(i % 8) - 3.5F, -0.5F, static_cast<float>(i >> 3) - 3.5F}}});
-  }
-  return std::make_shared<const Compound>(children);
-}
-
-/// The same squares as a grid's, but with no edge shared.
-Shape loose_squares() {
-  std::vector<Vec3> points;
-  std::vector<TriangleIndices> triangles;
-  const Shape grid = grid_of(4, flat);
-  const Mesh& mesh = *std::get<MeshInstance>(grid).mesh;
-  for (uint32_t i = 0; i < mesh.triangles().size(); ++i) {
-    for (const Vec3 corner : mesh.triangle(i).corners)
-      points.push_back(corner + kUp * (1e-7F * static_cast<float>(i)));
-    triangles.push_back({3 * i, 3 * i + 1, 3 * i + 2});
-  }
-  return mesh_of(points, triangles);
-}
-
 /// How far the patches would push a body back that moves by `motion` without turning.
 float resistance(const std::vector<Patch>& patches, Vec3 motion) {
   float most = 0;
@@ -53,10 +29,11 @@ float resistance(const std::vector<Patch>& patches, Vec3 motion) {
 }  // namespace
 
 TEST_CASE("no shape feels the seams of a flat floor") {
-  const Shape floor = GENERATE(grid_of(4, flat), loose_squares(), tiles());
+  const Paving paved = GENERATE(Paving::mesh, Paving::loose_triangles, Paving::compound);
+  const Shape floor = paving(paved).at(0).shape;
   for (const Kind kind : kMovingKinds) {
     for (uint32_t seed = 0; seed < 150; ++seed) {
-      INFO(name_of(kind) << " and floor" << floor.index() << ", seed " << seed);
+      INFO(name_of(kind) << " and floor" << static_cast<int>(paved) << ", seed " << seed);
       Dice dice(seed);
       const Placed b = standing(kind, dice, -0.0001F);
       const Vec3 slide = normalize(dice.direction() * Vec3{1, 0, 1}) * std::pow(10.0F, dice.between(-3, 0));
@@ -68,10 +45,11 @@ TEST_CASE("no shape feels the seams of a flat floor") {
 }
 
 TEST_CASE("a shape that lands at a slant keeps its speed along the floor") {
-  const Shape floor = GENERATE(grid_of(4, flat), loose_squares(), tiles());
+  const Paving paved = GENERATE(Paving::mesh, Paving::loose_triangles, Paving::compound);
+  const Shape floor = paving(paved).at(0).shape;
   for (const Kind kind : kMovingKinds) {
     for (uint32_t seed = 0; seed < 150; ++seed) {
-      INFO(name_of(kind) << " and floor" << floor.index() << ", seed " << seed);
+      INFO(name_of(kind) << " and floor" << static_cast<int>(paved) << ", seed " << seed);
       Dice dice(seed);
       const float height = dice.between(0.01F, 0.2F);
       const Vec3 slide = dice.direction() * Vec3{0.5F, 0, 0.5F}, motion = slide - kUp * 0.3F;

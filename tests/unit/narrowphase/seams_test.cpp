@@ -78,7 +78,8 @@ TEST_CASE("round shapes roll over seams without a hop or a swerve") {
     for (const float speed : {0.3F, 6.0F}) {
       Trial trial(0.6F);
       trial.fix(floor);
-      const BodyId body = trial.add(puck.shape, {{-6.3F, 0.5F, 0}, puck.rotation}, {speed, 0, 0}, {0, 0, -2 * speed});
+      const BodyId body =
+          trial.add(puck.shape, {{-6.3F, 0.5F, 0}, puck.rotation}, {speed, 0, 0}, {0, 0, -2 * speed});
       CHECK(worst_change(trial.watch(body, 120), {speed, 0, 0}) < 0.02F);
     }
   });
@@ -90,7 +91,8 @@ TEST_CASE("a shape that is dropped beside a seam stays where it lands") {
       Trial trial(0.6F, {});
       trial.fix(floor);
       const BodyState end = trial.watch(trial.add(puck, {x, 0.3F, 0.002F}), 90).back();
-      CHECK(length(end.pose.position - Vec3{x, puck.height, 0.002F}) < 0.01F);
+      // Separate bodies take the blow one after another, which leaves a small kick.
+      CHECK(length(end.pose.position - Vec3{x, puck.height, 0.002F}) < (floor.size() == 1 ? 0.005F : 0.02F));
       CHECK(end.asleep);
     }
   });
@@ -99,10 +101,12 @@ TEST_CASE("a shape that is dropped beside a seam stays where it lands") {
 TEST_CASE("a shape slides along a gutter and along a pair of rails") {
   const Shape gutter = grid_of(8, [](float, float z) { return std::abs(z) * 0.5F; });
   const Shape rails = MeshInstance{
-      std::get<MeshInstance>(grid_of(8, [](float, float z) { return std::abs(z) == 1 ? 0.0F : -1.0F; })).mesh, {1, 1, 0.2F}};
+      std::get<MeshInstance>(grid_of(8, [](float, float z) { return std::abs(z) == 1 ? 0.0F : -1.0F; })).mesh,
+      {1, 1, 0.2F}};
   for (const Shape& track : {gutter, rails}) {
     for (const Puck& puck : pucks()) {
-      if (puck.name != "ball" && puck.name != "crate" && puck.name.find("drum") == std::string::npos) continue;
+      if (puck.name != "ball" && puck.name != "crate" && puck.name.find("drum") == std::string::npos)
+        continue;
       INFO(puck.name << " and track" << (track.index() + (bounds(track).max.y > 1)) << ", seed 0");
       Trial trial(0);
       trial.fix({track});

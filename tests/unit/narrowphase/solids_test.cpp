@@ -8,7 +8,9 @@ namespace {
 
 const WorldSettings kWeightless{.gravity = {}, .sleep = false};
 
-float hill_height(float x, float z) { return 0.02F * (x * x + z * z) + 0.15F * std::sin(1.3F * x) * std::cos(z); }
+float hill_height(float x, float z) {
+  return 0.02F * (x * x + z * z) + 0.15F * std::sin(1.3F * x) * std::cos(z);
+}
 
 /// How deep the body is in the piece, by the reference.
 float depth_in(const Placed& piece, const Shape& shape, const BodyState& state) {
@@ -26,10 +28,14 @@ TEST_CASE("no shape passes a thin wall, however fast it flies and spins") {
         Dice dice(seed);
         Trial trial(0.6F, kWeightless);
         trial.fix(*wall);
-        const Vec3 velocity = normalize(dice.in_cube(0.3F) - Vec3{0, 1, 0}) * std::array{30.0F, 300.0F, 2000.0F}[seed % 3];
+        const Vec3 velocity =
+            normalize(dice.in_cube(0.3F) - Vec3{0, 1, 0}) * std::array{30.0F, 300.0F, 2000.0F}[seed % 3];
         const Vec3 spin = dice.direction() * (seed < 12 ? 0.0F : 40.0F);
-        const BodyId body = trial.add(puck.shape, {{0, dice.between(2, 6), 0}, dice.rotation()}, velocity, spin);
-        const auto under = [](const BodyState& s) { return max_component(abs(s.pose.position)) < 6 ? -s.pose.position.y : -1; };
+        const BodyId body =
+            trial.add(puck.shape, {{0, dice.between(2, 6), 0}, dice.rotation()}, velocity, spin);
+        const auto under = [](const BodyState& s) {
+          return max_component(abs(s.pose.position)) < 6 ? -s.pose.position.y : -1;
+        };
         CHECK(worst(trial.watch(body, 20), under) < 0);
       }
     }
@@ -44,7 +50,8 @@ TEST_CASE("a miss by 2 mm is not felt") {
         Trial trial(0.6F, kWeightless);
         const Placed fixed{post.shape, {{}, post.rotation}};
         trial.fix(fixed);
-        const BodyId body = trial.add(puck, {-1.57F, bounds(fixed.shape, fixed.pose).max.y + 0.002F, 0}, {speed, 0, 0});
+        const BodyId body =
+            trial.add(puck, {-1.57F, bounds(fixed.shape, fixed.pose).max.y + 0.002F, 0}, {speed, 0, 0});
         CHECK(length(trial.watch(body, speed < 1 ? 200 : 20).back().velocity - Vec3{speed, 0, 0}) < 0.001F);
       }
     }
@@ -91,7 +98,8 @@ TEST_CASE("tumbling shapes do not trip on the seams between bodies") {
         Dice dice(seed);
         Trial trial(0);
         trial.fix(floor);
-        const BodyId body = trial.add(puck.shape, {{-6, 1.5F, -3}, dice.rotation()}, {6, 0, 3}, dice.in_cube(5));
+        const BodyId body =
+            trial.add(puck.shape, {{-6, 1.5F, -3}, dice.rotation()}, {6, 0, 3}, dice.in_cube(5));
         const Vec3 end = trial.watch(body, 110).back().velocity;
         CHECK(std::hypot(end.x - 6, end.z - 3) < 0.05F);
       }
@@ -108,7 +116,8 @@ TEST_CASE("stacks of drums and hulls stand and sleep") {
     Dice dice(1);
     BodyId top;
     for (int i = 0; i < 8; ++i) {
-      const Vec3 position = dice.in_cube(0.02F) * Vec3{1, 0, 1} + Vec3{0, puck.height * static_cast<float>(2 * i + 1), 0};
+      const Vec3 position =
+          dice.in_cube(0.02F) * Vec3{1, 0, 1} + Vec3{0, puck.height * static_cast<float>(2 * i + 1), 0};
       top = trial.add(puck.shape, {position, turn({0, 1, 0}, dice.between(0, 90))});
     }
     const Vec3 start = trial.world.state(top).pose.position;
@@ -122,16 +131,20 @@ TEST_CASE("shapes that tumble into a bumpy bowl stay on its surface and gain no 
   const Placed bowl{grid_of(10, hill_height)};
   for (const Puck& puck : pucks()) {
     if (puck.name == "dumbbell") continue;  // Its origin is not its centre of mass.
-for (uint32_t seed = 0; seed < 6; ++seed) {
+    for (uint32_t seed = 0; seed < 6; ++seed) {
       INFO(puck.name << " and bowl, seed " << seed);
       Dice dice(seed);
       Trial trial(0.6F, {});
       trial.fix(bowl);
       const Vec3 start = dice.in_cube(6) * Vec3{1, 0, 1} + Vec3{0, 3, 0};
-      const auto track = trial.watch(trial.add(puck.shape, {start, dice.rotation()}, {}, dice.in_cube(1)), 420);
+      const auto track =
+          trial.watch(trial.add(puck.shape, {start, dice.rotation()}, {}, dice.in_cube(1)), 420);
       CHECK(worst(track, [&](const BodyState& state) { return depth_in(bowl, puck.shape, state); }) < 0.04F);
-      CHECK(worst(track, [](const BodyState& s) { return s.pose.position.y + length_squared(s.velocity) / 19.62F; }) < 3.05F);
-      if (puck.name == "crate" || puck.name == "hull" || puck.name == "turned slab") CHECK(track.back().asleep);
+      CHECK(worst(track, [](const BodyState& s) {
+              return s.pose.position.y + length_squared(s.velocity) / 19.62F;
+            }) < 3.05F);
+      if (puck.name == "crate" || puck.name == "hull" || puck.name == "turned slab")
+        CHECK(track.back().asleep);
     }
   }
 }
@@ -140,7 +153,9 @@ TEST_CASE("a ball keeps its energy as it rolls over a faceted hill") {
   Trial trial(0.6F);
   trial.fix({grid_of(10, [](float x, float) { return 0.25F * std::cos(0.5F * x); })});
   const auto track = trial.watch(trial.add(Sphere{0.5F}, {{0.5F, 0.74F, 0.3F}}), 420);
-  const auto energy = [](const BodyState& s) { return s.pose.position.y + 0.7F * length_squared(s.velocity) / 9.81F; };
+  const auto energy = [](const BodyState& s) {
+    return s.pose.position.y + 0.7F * length_squared(s.velocity) / 9.81F;
+  };
   CHECK(worst(track, energy) < 0.745F);
   CHECK(energy(track.back()) > 0.70F);
   CHECK(worst(track, [](const BodyState& s) { return std::abs(s.pose.position.z - 0.3F); }) < 0.001F);
@@ -151,7 +166,8 @@ TEST_CASE("a fast paddle hits a ball that lies in its way") {
     for (const float degrees : {20.0F, 50.0F, 75.0F}) {
       INFO("paddle and ball, seed 0 " << spin << " " << degrees);
       Trial trial(0, kWeightless);
-      trial.world.add_body({.shape = Box{{2, 0.05F, 0.5F}}, .motion = Motion::kinematic, .angular_velocity = {0, 0, spin}});
+      trial.world.add_body(
+          {.shape = Box{{2, 0.05F, 0.5F}}, .motion = Motion::kinematic, .angular_velocity = {0, 0, spin}});
       const BodyId ball = trial.add(Sphere{0.1F}, {rotate(turn({0, 0, 1}, degrees), {1.5F, 0, 0})});
       CHECK(length(trial.watch(ball, static_cast<int>(120 / spin)).back().velocity) > spin);
     }

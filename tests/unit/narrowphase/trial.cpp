@@ -23,7 +23,8 @@ Shape loosened(const Shape& grid) {
   std::vector<TriangleIndices> triangles;
   const Mesh& mesh = *std::get<MeshInstance>(grid).mesh;
   for (uint32_t i = 0; i < mesh.triangles().size(); ++i) {
-    for (const Vec3 corner : mesh.triangle(i).corners) points.push_back(corner + Vec3{0, 1e-8F * static_cast<float>(i), 0});
+    for (const Vec3 corner : mesh.triangle(i).corners)
+      points.push_back(corner + Vec3{0, 1e-8F * static_cast<float>(i), 0});
     triangles.push_back({3 * i, 3 * i + 1, 3 * i + 2});
   }
   return mesh_of(points, triangles);
@@ -33,7 +34,8 @@ Shape loosened(const Shape& grid) {
 std::vector<Placed> tiled(const Shape& shape, float height) {
   std::vector<Placed> tiles;
   for (int x = -7; x < 8; x += 2) {
-    for (int z = -7; z < 8; z += 2) tiles.push_back({shape, {{static_cast<float>(x), height, static_cast<float>(z)}}});
+    for (int z = -7; z < 8; z += 2)
+      tiles.push_back({shape, {{static_cast<float>(x), height, static_cast<float>(z)}}});
   }
   return tiles;
 }
@@ -43,8 +45,8 @@ std::vector<Placed> tiled(const Shape& shape, float height) {
 std::vector<Puck> pucks(float size) {
   const float half = size / 2;
   const Quat askew = turn({0, 1, 0}, 25), lying = turn({1, 0, 0}, 90);
-  const Shape dumbbell = std::make_shared<const Compound>(std::vector<Child>{
-      {Sphere{half / 2}, {{0, 0, -half}}}, {Box{splat(half / 2)}, {{0, 0, half}}}});
+  const Shape dumbbell = std::make_shared<const Compound>(
+      std::vector<Child>{{Sphere{half / 2}, {{0, 0, -half}}}, {Box{splat(half / 2)}, {{0, 0, half}}}});
   return {{"ball", Sphere{half}, {}, half},
           {"crate", Box{splat(half)}, {}, half},
           {"turned slab", Box{{half, half / 5, half}}, askew, half / 5},
@@ -77,7 +79,9 @@ std::vector<Placed> paving(Paving kind) {
   }
 }
 
-BodyId Trial::fix(const Placed& placed) { return world.add_body({placed.shape, surface_, Motion::fixed, placed.pose}); }
+BodyId Trial::fix(const Placed& placed) {
+  return world.add_body({placed.shape, surface_, Motion::fixed, placed.pose});
+}
 
 void Trial::fix(const std::vector<Placed>& pieces, Quat rotation) {
   for (const Placed& piece : pieces) fix({piece.shape, Transform{{}, rotation} * piece.pose});

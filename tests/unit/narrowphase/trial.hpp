@@ -18,8 +18,9 @@ struct Puck {
 std::vector<Puck> pucks(float size = 1);
 
 enum class Paving { mesh, fine_mesh, loose_triangles, separate_meshes, boxes, hulls, compound };
-inline constexpr std::array kPavings{Paving::mesh,  Paving::fine_mesh, Paving::loose_triangles, Paving::separate_meshes,
-                                     Paving::boxes, Paving::hulls,     Paving::compound};
+inline constexpr std::array kPavings{
+    Paving::mesh,  Paving::fine_mesh, Paving::loose_triangles, Paving::separate_meshes,
+    Paving::boxes, Paving::hulls,     Paving::compound};
 
 /// The pieces of a flat floor at y = 0, from -8 to 8 m in x and z.
 std::vector<Placed> paving(Paving kind);
