@@ -12,6 +12,9 @@ namespace {
 /// A direction that no face or edge is likely to be square to, for breaking ties the same way each step.
 constexpr Vec kSkew{0.8F, 0.5F, 0.33F};
 
+/// A point that is this much higher than the deepest counts half.
+constexpr float kHover_m = 0.002F;
+
 template <class Score>
 uint32_t best_point(const ContactPoints& points, Score score) {
   uint32_t best = 0;
@@ -59,19 +62,24 @@ void choose_points(const ContactPoints& points, Patch& patch) {
   }));
   const Vec first = patch.points[0];
 
-  const auto spread = [&](const ContactPoint& p) {
-    return length_squared(cross(p.position - first, patch.normal));
-  };
-  const uint32_t second = best_point(points, spread);
-  const float squared = spread(points[second]);
-  if (squared < tuning::kTouchDistance_m * tuning::kTouchDistance_m) return;
+  // A point that hovers counts for less: the one that matters is the one that a tilt brings down first.
+  const auto urgency = [&](const ContactPoint& p) { return 1 / (p.separation - deepest + kHover_m); };
+  const auto spread = [&](const ContactPoint& p) { return length(cross(p.position - first, patch.normal)); };
+  const uint32_t second = best_point(points, [&](const ContactPoint& p) { return spread(p) * urgency(p); });
+  if (spread(points[second]) < tuning::kTouchDistance_m) return;
   take(second);
 
-  const Vec across = cross(patch.points[1] - first, patch.normal);
-  for (const Vec side : {across, -across}) {
-    const auto area = [&](const ContactPoint& p) { return dot(p.position - first, side); };
-    const uint32_t widest = best_point(points, area);
-    if (area(points[widest]) > 0.002F * squared) take(widest);
+  // The rest lie to each side of those two or, failing that, beyond each of them.
+  const Vec along = points[second].position - first, across = cross(along, patch.normal);
+  const std::array<std::pair<Vec, Vec>, 4> ways{
+      {{first, across}, {first, -across}, {first, -along}, {first + along, along}}};
+  for (size_t i = 0; i < ways.size() && patch.count < 4; ++i) {
+    const auto excess = [&](const ContactPoint& p) {
+      return dot(p.position - ways[i].first, ways[i].second) - 0.01F * length_squared(along);
+    };
+    const uint32_t best = best_point(points, [&](const ContactPoint& p) { return excess(p) * urgency(p); });
+    const bool taken = patch.count == 3 && patch.points[2] == points[best].position.plain();
+    if (excess(points[best]) > 0 && !taken) take(best);
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace arbiter::physics::collision {
 
-/// Gives the patch up to four of the points: the deepest, and those that span the most area with it.
+/// Gives the patch up to four of the points: the deepest, and those that best keep it from tipping.
 /// The patch has its normal already, and there is at least one point.
 void choose_points(const ContactPoints& points, Patch& patch);
 

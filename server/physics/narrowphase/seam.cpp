@@ -21,11 +21,12 @@ Skim judge_skim(const Convex& a, const Convex& b, Vec face, const Touch& touch, 
   const Vec found = touch.gap.normal, fall = path.motion - path.coasting;
   if (length_squared(face - found) < 1e-10F) return Skim::none;
   const float height = separation_along(a, b, face), ledge = ledge_height(b, face);
-  if (height <= -ledge) return Skim::none;
+  // A body that tumbles digs in deeper than one that slides.
+  if (height <= -ledge - min(path.spin / 4, 2 * ledge)) return Skim::none;
 
   const float alignment = dot(face, found), weight = -dot(fall, face);
   const float onto_rim = -dot(path.coasting, found), onto_face = -dot(path.coasting, face);
-  if (height < tuning::kContactMargin_m && height - onto_face > -ledge) {
+  if (height < tuning::kContactMargin_m && height - max(onto_face, 0) > -ledge) {
     if (onto_rim > 2 * max(onto_face, 0) + kStill_m) return Skim::slides;
     // At rest against the rim, the face that gravity presses b onto is the floor.
     const bool resting =
@@ -42,7 +43,8 @@ Skim judge_skim(const Convex& a, const Convex& b, Vec face, const Touch& touch, 
   }
   // A body that tumbles has a corner on the floor while its centre still dives. If there is no floor after
   // all, it must be too slow to pass the rim unseen.
-  const bool grounded = height < 5 * tuning::kTouchDistance_m && length(path.motion) < reach(b, -found);
+  const bool grounded =
+      height < 5 * tuning::kTouchDistance_m && length(path.motion) < reach(b, normalize(path.motion));
   return grounded ? Skim::hovers : Skim::none;
 }
 

@@ -111,6 +111,23 @@ TEST_CASE("a ridge is felt from outside and a valley on both faces, whatever the
   CHECK(length(in_valley[0].normal + in_valley[1].normal + out * std::sqrt(2.0F)) < 1e-4F);
 }
 
+TEST_CASE("points that bear a body are kept before points that only spread wider") {
+  const Placed bumps{MeshInstance{
+      std::get<MeshInstance>(
+          grid_of(2, [](float x, float z) { return z == 0 && std::abs(x) == 1 ? 0.0F : -0.015F; }))
+          .mesh,
+      {0.3F, 1, 0.3F}}};
+  const auto patches = patches_of(bumps, {Box{splat(0.5F)}, {{0, 0.4999F, 0}}}, {kFall, {}, 0, true});
+  for (const float x : {-0.3F, 0.3F}) {
+    bool borne = false;
+    for (const Patch& patch : patches) {
+      for (uint32_t i = 0; i < patch.count; ++i)
+        borne = borne || length(patch.points[i] - Vec3{x, -0.5F, 0}) < 0.01F;
+    }
+    CHECK(borne);
+  }
+}
+
 TEST_CASE("on rough ground the deepest point is never lost") {
   const Placed hills{
       grid_of(4, [](float x, float z) { return 0.3F * std::sin(1.1F * x) * std::cos(0.9F * z + x); })};

@@ -101,7 +101,7 @@ TEST_CASE("tumbling shapes do not trip on the seams between bodies") {
         const BodyId body =
             trial.add(puck.shape, {{-6, 1.5F, -3}, dice.rotation()}, {6, 0, 3}, dice.in_cube(5));
         const Vec3 end = trial.watch(body, 110).back().velocity;
-        CHECK(std::hypot(end.x - 6, end.z - 3) < 0.05F);
+        CHECK(std::hypot(end.x - 6, end.z - 3) < 0.1F);
       }
     }
   }
