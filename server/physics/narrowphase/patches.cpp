@@ -75,7 +75,7 @@ void choose_points(const ContactPoints& points, Patch& patch) {
       {{first, across}, {first, -across}, {first, -along}, {first + along, along}}};
   for (size_t i = 0; i < ways.size() && patch.count < 4; ++i) {
     const auto excess = [&](const ContactPoint& p) {
-      return dot(p.position - ways[i].first, ways[i].second) - 0.01F * length_squared(along);
+      return dot(p.position - ways[i].first, ways[i].second) - 0.002F * length_squared(along);
     };
     const uint32_t best = best_point(points, [&](const ContactPoint& p) { return excess(p) * urgency(p); });
     const bool taken = patch.count == 3 && patch.points[2] == points[best].position.plain();
