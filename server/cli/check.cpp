@@ -29,6 +29,7 @@ std::string strings_json(std::span<const std::string> strings) {
 void print_check_json(const scene::Scene& scene, const scene::Survey& survey) {
   const Aabb bounds = scene.totals.bounds.empty() ? Aabb{{}, {}} : scene.totals.bounds;
   std::vector<std::string> spawn_points;
+  spawn_points.reserve(scene.room.player.spawn_points.size());
   for (const Vec3 point : scene.room.player.spawn_points) spawn_points.push_back(triple(point));
 
   print(fmt::format(R"({{"triangles":{},"dropped_triangles":{},"stored_triangles":{},"stored_vertices":{},)",

@@ -34,7 +34,7 @@ class BoxSearch {
     Trial trial{axes};
     std::array<double, 3> size{};
     for (int i = 0; i < 3; ++i) {
-      double low = kInfinity, high = -kInfinity;
+      double low = HUGE_VAL, high = -HUGE_VAL;
       for (const Vec3 point : points_) {
         const double height = dot(widen(point), axes[i]);
         low = std::min(low, height);
@@ -53,7 +53,7 @@ class BoxSearch {
     Precise best_side = across(up);
     const std::vector<uint32_t> ring = outline(points_, best_side, cross(up, best_side));
     const auto corner = [&](size_t i) { return widen(points_[ring[i % ring.size()]]); };
-    double least_area = kInfinity;
+    double least_area = HUGE_VAL;
     std::array<size_t, 3> jaws{};
     for (size_t i = 0; i < ring.size(); ++i) {
       const Precise turned = cross(up, corner(i + 1) - corner(i));

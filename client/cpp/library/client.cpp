@@ -43,6 +43,7 @@ struct Client::State {
   State(std::string_view address, Options options, Handlers handlers)
       : network(address), connection(network, std::move(options), std::move(handlers)) {}
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): only running out of memory can throw here.
   ~State() {
     connection.flush(now());
     connection.session().leave();

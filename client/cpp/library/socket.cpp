@@ -28,7 +28,7 @@ Network::Network(std::string_view address) : state_(std::make_unique<State>()) {
   uint16_t number = 0;
   const char* end = port.data() + port.size();
   if (host.empty() || host.find('/') != std::string_view::npos ||
-      std::from_chars(port.data(), end, number).ptr != end || number == 0) {
+      std::from_chars(port.data(), port.data() + port.size(), number).ptr != end || number == 0) {
     throw std::invalid_argument("'" + state_->address + "' is not HOST:PORT, with a port from 1 to 65535");
   }
   error_code error;
@@ -56,7 +56,7 @@ struct Socket::State : std::enable_shared_from_this<State> {
 
   void close(const error_code& cause) {
     error_code ignored;
-    static_cast<void>(socket.close(ignored));
+    ignored = socket.close(ignored);
     if (Listener* last = std::exchange(listener, nullptr)) {
       last->on_close(cause == asio::error::eof ? "the server closed the connection" : cause.message());
     }
@@ -64,8 +64,8 @@ struct Socket::State : std::enable_shared_from_this<State> {
 
   void open() {
     error_code ignored;
-    static_cast<void>(socket.set_option(tcp::no_delay(true), ignored));
-    static_cast<void>(socket.non_blocking(true, ignored));
+    ignored = socket.set_option(tcp::no_delay(true), ignored);
+    ignored = socket.non_blocking(true, ignored);
     read();
     listener->on_open();
   }

@@ -46,7 +46,7 @@ struct Spans {
   /// Cuts at a wall, given how far outside it an edge starts, and how much farther it ends.
   void cut(Float4 outside, Float4 rate) {
     const Float4 crossing = -outside / (rate == 0 ? all(1) : rate);
-    enter = max4(enter, rate < 0 ? crossing : (rate == 0) & (outside > 0) ? all(2) : all(0));
+    enter = max4(enter, rate < 0 ? crossing : (((rate == 0) & (outside > 0)) ? all(2) : all(0)));
     leave = min4(leave, rate > 0 ? crossing : all(1));
   }
 };

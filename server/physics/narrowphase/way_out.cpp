@@ -58,8 +58,7 @@ class Polytope {
  private:
   void add_face(uint8_t i, uint8_t j, uint8_t k) {
     const Precise normal = unit_or_zero(cross(corners_[j] - corners_[i], corners_[k] - corners_[i]));
-    faces_.push_back(
-        {normal, length_squared(normal) > 0.5 ? dot(normal, corners_[i]) : double{kInfinity}, {i, j, k}});
+    faces_.push_back({normal, length_squared(normal) > 0.5 ? dot(normal, corners_[i]) : HUGE_VAL, {i, j, k}});
   }
 
   FixedList<Precise, kMaxPolytopeCorners> corners_;
@@ -85,10 +84,10 @@ std::array<Precise, 4> make_tetrahedron(const Convex& a, const Convex& b, const 
 Vec find_way_out(const Convex& a, const Convex& b, const Simplex& simplex) {
   Polytope polytope(make_tetrahedron(a, b, simplex));
   Vec way_out{0, 1, 0};
-  double depth = kInfinity;
+  double depth = HUGE_VAL;
   for (uint32_t step = 0; step < kMaxPolytopeCorners; ++step) {
     const Polytope::Face face = polytope.nearest_face();
-    if (face.offset == kInfinity) break;
+    if (face.offset == HUGE_VAL) break;
     const Precise corner = farthest(a, b, face.normal).point;
     if (dot(corner, face.normal) < depth) {
       depth = dot(corner, face.normal);

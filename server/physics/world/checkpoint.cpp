@@ -72,7 +72,8 @@ class SaveReader {
     std::memcpy(static_cast<void*>(&field), rest_.data(), sizeof(Field));
     rest_ = rest_.subspan(sizeof(Field));
     if constexpr (!std::is_integral_v<Field>) {
-      for (const float value : std::bit_cast<std::array<float, sizeof(Field) / sizeof(float)>>(field)) {
+      constexpr size_t kBytes = sizeof(Field);
+      for (const float value : std::bit_cast<std::array<float, kBytes / sizeof(float)>>(field)) {
         expect_saved(!std::isnan(value), "a NaN");
       }
     }

@@ -58,7 +58,8 @@ void report_collision(WorldState& world, const ClosePair& close, Worker& worker)
 
   const bool was = (close.flags & Pair::kTouching) != 0, overlapped = (close.flags & Pair::kOverlapped) != 0;
   const bool is = impulse > 0 || overlapped || gap <= (was ? tuning::kSlop_m : tuning::kTouchDistance_m);
-  if (was == is && !(is && (close.flags & Pair::kStayEvents) != 0 && close.b != kImmovable)) return;
+  const bool stays = is && (close.flags & Pair::kStayEvents) != 0 && close.b != kImmovable;
+  if (was == is && !stays) return;
   pair.flags = (close.flags & ~(Pair::kTouching | Pair::kOverlapped)) | (is ? Pair::kTouching : 0);
 
   Event event = collision_event(world, pair,
@@ -113,7 +114,7 @@ void report_collisions(WorldState& world) {
   world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
     const std::span<const ClosePair> close = world.close_pairs_of(world.chunk_of(pairs));
     for (const ClosePair& pair : close) {
-      if (pair.manifolds != nullptr) prefetch(&pair.manifolds->separations), prefetch(&pair.manifolds->next);
+      if (pair.manifolds != nullptr) prefetch(&pair.manifolds->separations), prefetch(&pair.manifolds->count);
     }
     for (const ClosePair& pair : close) report_collision(world, pair, worker);
   });

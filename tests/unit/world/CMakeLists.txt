@@ -1,1 +1,1 @@
-arbiter_test(world arbiter_physics arbiter_broadphase)
+arbiter_test(world arbiter_physics arbiter_broadphase arbiter_test_allocations)

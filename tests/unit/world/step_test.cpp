@@ -1,28 +1,5 @@
-#include <atomic>
-#include <cstdlib>
-
+#include "tests/support/allocations.hpp"
 #include "tests/unit/world/fixtures.hpp"
-
-namespace {
-std::atomic<size_t> allocations{0};
-
-void* counted(void* memory) {
-  ++allocations;
-  if (memory == nullptr) std::abort();
-  return memory;
-}
-}  // namespace
-
-// Replaced, so that a test can see any allocation.
-void* operator new(size_t bytes) { return counted(std::malloc(bytes)); }
-void* operator new(size_t bytes, const std::nothrow_t&) noexcept { return counted(std::malloc(bytes)); }
-void* operator new(size_t bytes, std::align_val_t alignment) {
-  return counted(std::aligned_alloc(static_cast<size_t>(alignment), bytes));
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t) noexcept { std::free(memory); }
-void operator delete(void* memory, std::align_val_t) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t, std::align_val_t) noexcept { std::free(memory); }
 
 namespace arbiter::physics::testing {
 namespace {
@@ -96,9 +73,9 @@ TEST_CASE("threads and lane widths change no bit of a world") {
 TEST_CASE("a steady step allocates nothing") {
   World world = Pit(60).build(serial_executor(), {.sleep = false});
   advance(world, 1500);
-  const size_t before = allocations;
+  const size_t before = test::allocation_count();
   advance(world, 100);
-  const size_t after = allocations;
+  const size_t after = test::allocation_count();
   CHECK(world.counts().manifolds > 60);
   CHECK(after == before);
 }
