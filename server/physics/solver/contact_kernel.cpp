@@ -177,6 +177,7 @@ class Contacts {
     impulses_ = per_point(gather(manifolds, &Manifold::impulses));
     friction_impulse_ = xyz(gather(manifolds, &Manifold::friction_impulse));
     step_impulse_ = 0;
+    closest_ = Manifold::kNoPoint;
     friction_ = normal.w;
     find_masses(context);
     batch.overlaps = any(too_deep());
@@ -300,12 +301,17 @@ class Contacts {
       scales[i] = only_if(separations_[i] <= reach, 1);
     }
     solve<true>(context, batch, biases, scales);
-    for (size_t i = 0; i < kPoints; ++i) step_impulse_ += impulses_[i];
+    for (size_t i = 0; i < kPoints; ++i) {
+      step_impulse_ += impulses_[i];
+      closest_ = min(closest_, separations_[i]);
+    }
   }
 
   /// What has not arrived by now keeps its speed, and arrives in the next step.
   HWY_INLINE void settle(const SolverContext& context, const Batch& batch) {
     relax(context, batch, tuning::kTouchDistance_m);
+    // A body that something else stopped first may have been slowed here, but it never touched.
+    step_impulse_ = only_if(closest_ < tuning::kSlop_m, step_impulse_);
     finish(batch);
   }
 
@@ -379,6 +385,7 @@ class Contacts {
   PerPoint masses_, first_separations_, separations_, impulses_;
   std::array<Lanes, 2> slide_by_push_;
   Lanes slide_mass_, friction_, step_impulse_;
+  Lanes closest_;  // The least separation after any sub-step.
   Vec3s friction_impulse_;
   [[no_unique_address]] std::array<Patch, kPatch ? 1 : 0> patch_;
   Impact impact_;

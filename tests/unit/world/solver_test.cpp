@@ -32,7 +32,9 @@ TEST_CASE("a body bears more contacts than there are colours") {
   const BodyId tray = world.add_body(crate({0, 0.25F, 0}, {8, 0.25F, 8}));
   std::vector<BodyId> crates;
   for (int x = -4; x <= 4; ++x) {
-    for (int z = -4; z <= 4; ++z) crates.push_back(world.add_body(crate({1.5F * static_cast<float>(x), 1.2F, 1.5F * static_cast<float>(z)})));
+    for (int z = -4; z <= 4; ++z)
+      crates.push_back(
+          world.add_body(crate({1.5F * static_cast<float>(x), 1.2F, 1.5F * static_cast<float>(z)})));
   }
   run(world, 120);
   CHECK(world.state(tray).asleep);
@@ -99,6 +101,47 @@ TEST_CASE("a ball that is struck hard does not leave through the wall behind it"
   run(world, 30);
   CHECK(position(world, target).x < 0.5F);
   CHECK(position(world, striker).x < 0.5F);
+}
+
+TEST_CASE("a ball that is struck hard does not pass the next one") {
+  World world({.gravity = {}});
+  BodyDef hammer = ball({-1, 0, 0}, 0.1F);
+  hammer.velocity = {200, 0, 0};
+  const std::array row{world.add_body(hammer), world.add_body(ball({}, 0.1F)),
+                       world.add_body(ball({0.5F, 0, 0}, 0.1F))};
+  for (int step = 0; step < 10; ++step) {
+    world.step();
+    CHECK(position(world, row[0]).x < position(world, row[1]).x);
+    CHECK(position(world, row[1]).x < position(world, row[2]).x);
+  }
+  CHECK(world.state(row[2]).velocity.x == Approx(200.0 / 3).epsilon(0.1));
+}
+
+TEST_CASE("a ball that a wall stops does not touch what is behind the wall") {
+  World world({.gravity = {}});
+  const BodyId wall = world.add_body(slab({1, 0, 0}, {0.05F, 2, 2}));
+  world.add_body(ball({2, 0, 0}, 0.2F));
+  BodyDef shot = ball({}, 0.1F);
+  shot.velocity = {GENERATE(300.0F, 1000.0F), 0, 0};
+  world.add_body(shot);
+  run(world, 10);
+  REQUIRE(world.events().size() == 1);
+  CHECK(world.events()[0].a == wall);
+}
+
+TEST_CASE("a pyramid of crates comes to rest") {
+  World world({.sleep = false});
+  world.add_body(slab());
+  BodyId top;
+  for (int layer = 0; layer < 15; ++layer) {
+    for (int i = 0; i < 15 - layer; ++i) {
+      top = world.add_body(
+          crate({0.55F * static_cast<float>(2 * i + layer - 14), 0.5F + static_cast<float>(layer), 0}));
+    }
+  }
+  run(world, 300);
+  CHECK(length(position(world, top) - Vec3{0, 14.5F, 0}) < 0.02F);
+  CHECK(length(world.state(top).velocity) < 0.001F);
 }
 
 TEST_CASE("a heap that starts in overlap comes apart calmly") {
