@@ -56,7 +56,7 @@ struct Socket::State : std::enable_shared_from_this<State> {
 
   void close(const error_code& cause) {
     error_code ignored;
-    ignored = socket.close(ignored);
+    std::ignore = socket.close(ignored);
     if (Listener* last = std::exchange(listener, nullptr)) {
       last->on_close(cause == asio::error::eof ? "the server closed the connection" : cause.message());
     }
@@ -64,8 +64,8 @@ struct Socket::State : std::enable_shared_from_this<State> {
 
   void open() {
     error_code ignored;
-    ignored = socket.set_option(tcp::no_delay(true), ignored);
-    ignored = socket.non_blocking(true, ignored);
+    std::ignore = socket.set_option(tcp::no_delay(true), ignored);
+    std::ignore = socket.non_blocking(true, ignored);
     read();
     listener->on_open();
   }

@@ -29,8 +29,10 @@ std::optional<Input> parse_input(std::string_view line) {
   nlohmann::json json;
   try {
     json = nlohmann::json::parse(line, nullptr, true, /*ignore_comments=*/true);
-  } catch (const nlohmann::json::exception& error) {
-    throw std::invalid_argument(error.what());
+  } catch (const nlohmann::json::parse_error& error) {
+    throw std::invalid_argument("column " + std::to_string(error.byte) + ": this is not JSON");
+  } catch (const nlohmann::json::out_of_range&) {
+    throw std::invalid_argument("a number is too large");
   }
   expect(json.is_object(), R"(an input is an object, such as {"move": [1, 0, 0]})");
 
