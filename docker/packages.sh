@@ -19,7 +19,6 @@ build_packages=(
   libtinyobjloader-dev
   libxxhash-dev
   libzstd-dev
-  nlohmann-json3-dev
   rapidjson-dev
   zlib1g-dev
 )

@@ -1,4 +1,5 @@
 find_package(Catch2 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(rapidcheck REQUIRED)
 
 add_library(arbiter_test_main STATIC support/main.cpp)

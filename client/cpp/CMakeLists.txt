@@ -1,6 +1,5 @@
 find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -11,4 +10,4 @@ target_include_directories(arbiter_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRE
 
 add_executable(arbiter-client tool/bot.cpp tool/bots.cpp tool/common.cpp tool/input_line.cpp tool/keyboard.cpp tool/main.cpp
                               tool/play.cpp tool/printer.cpp tool/watch.cpp)
-target_link_libraries(arbiter-client PRIVATE arbiter_client arbiter_options fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(arbiter-client PRIVATE arbiter_client arbiter_options fmt::fmt)

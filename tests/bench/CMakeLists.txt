@@ -8,7 +8,6 @@ endif()
 
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 arbiter_library(bench_catalog SOURCES job.cpp speed.cpp quality.cpp PUBLIC arbiter_bench_scenes)
 arbiter_library(bench_worker SOURCES worker.cpp PUBLIC arbiter_bench_catalog PRIVATE nlohmann_json::nlohmann_json)

@@ -1,8 +1,7 @@
 // The real clients against the real server.
 
-#include <rapidjson/document.h>
-
 #include <csignal>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "arbiter/client/client.hpp"
@@ -36,11 +35,7 @@ std::vector<std::string> lines_of(const std::string& text) {
   return lines;
 }
 
-rapidjson::Document json_of(const std::string& line) {
-  rapidjson::Document json;
-  REQUIRE(!json.Parse(line.c_str()).HasParseError());
-  return json;
-}
+nlohmann::json json_of(const std::string& line) { return nlohmann::json::parse(line); }
 
 bool mentions(const std::string& text, const std::string& part) {
   return text.find(part) != std::string::npos;
@@ -54,7 +49,7 @@ TEST_CASE("watch prints the very lines of simulate, save the hash") {
       run({"arbiter-client", "watch", lawn.server.address(), "--json", "--ticks", "45", "--every", "5"});
   REQUIRE(watch.status == 0);
   const std::vector<std::string> seen = lines_of(watch.output);
-  const uint32_t last_tick = json_of(seen.back())["tick"].GetUint();
+  const uint32_t last_tick = json_of(seen.back())["tick"].get<uint32_t>();
   std::string truth =
       run({"arbiter", "simulate", lawn.scene, "--every", "1", "--ticks", std::to_string(last_tick)}).output;
   for (size_t at = 0; (at = truth.find("\"hash\"", at)) != std::string::npos;)
@@ -62,12 +57,12 @@ TEST_CASE("watch prints the very lines of simulate, save the hash") {
 
   size_t states = 0, events = 0;
   for (const std::string& line : seen) {
-    const rapidjson::Document json = json_of(line);
-    const uint32_t tick = json["tick"].GetUint();
-    if (json.HasMember("bodies")) {
+    const nlohmann::json json = json_of(line);
+    const uint32_t tick = json["tick"].get<uint32_t>();
+    if (json.contains("bodies")) {
       ++states;
       CHECK((tick % 5 == 0 || tick == last_tick));
-    } else if (tick == json_of(seen.front())["tick"].GetUint()) {
+    } else if (tick == json_of(seen.front())["tick"].get<uint32_t>()) {
       continue;  // A pair that was open on joining.
     } else {
       ++events;
@@ -93,10 +88,10 @@ TEST_CASE("play takes lines as an editor saves them, and stays until the last ha
   play.write_input("\xEF\xBB\xBF{\"buttons\": 1}\r\n\r\n{\"move\": [1, 0, 0], \"look\": [0, 0, -1],}");
   play.close_input();
   REQUIRE(play.wait() == 0);
-  const rapidjson::Document state = json_of(lines_of(play.output()).back());
-  REQUIRE(state["bodies"].Size() == 3);
-  CHECK(state["bodies"][2]["name"].GetString() == std::string("ann"));
-  CHECK(state["bodies"][2]["velocity"][0].GetFloat() > 0);
+  const nlohmann::json state = json_of(lines_of(play.output()).back());
+  REQUIRE(state["bodies"].size() == 3);
+  CHECK(state["bodies"][2]["name"].get<std::string>() == std::string("ann"));
+  CHECK(state["bodies"][2]["velocity"][0].get<float>() > 0);
   wait_until("the player to leave", [&] { return mentions(lawn.server.log(), "\"ann\" left"); });
 }
 
@@ -119,12 +114,12 @@ TEST_CASE("bots report what they saw, over a line made worse and in several room
                              "--seconds", "1.5", "--rooms", "2", "--latency", "100", "--jitter", "20",
                              "--stall", "100", "--stall-every", "0.5", "--decode"});
   REQUIRE(bots.status == 0);
-  const rapidjson::Document report = json_of(bots.output);
-  CHECK(report["connected"].GetUint() == 6);
-  CHECK(report["failed"].GetUint() == 0);
-  for (const char* count : {"snapshots", "events", "bytes"}) CHECK(report[count].GetUint() >= 6);
-  CHECK(report["p50_ms"].GetDouble() >= 100);
-  CHECK(report["p99_ms"].GetDouble() >= report["p50_ms"].GetDouble());
+  const nlohmann::json report = json_of(bots.output);
+  CHECK(report["connected"].get<uint32_t>() == 6);
+  CHECK(report["failed"].get<uint32_t>() == 0);
+  for (const char* count : {"snapshots", "events", "bytes"}) CHECK(report[count].get<uint32_t>() >= 6);
+  CHECK(report["p50_ms"].get<double>() >= 100);
+  CHECK(report["p99_ms"].get<double>() >= report["p50_ms"].get<double>());
   CHECK(mentions(bots.log, "6 bots"));
   CHECK(mentions(lawn.server.log(), "room-1"));
 }
@@ -139,8 +134,8 @@ TEST_CASE("a client that is not let in says why") {
 
   const Finished bots = run({"arbiter-client", "bots", address, "--count", "3", "--seconds", "0", "--json"});
   CHECK(bots.status == 1);
-  CHECK(json_of(bots.output)["connected"].GetUint() == 1);
-  CHECK(json_of(bots.output)["failed"].GetUint() == 2);
+  CHECK(json_of(bots.output)["connected"].get<uint32_t>() == 1);
+  CHECK(json_of(bots.output)["failed"].get<uint32_t>() == 2);
   CHECK(mentions(bots.log, "2 of the bots failed: the room is at its limit of 2 clients"));
 
   for (const char* bad : {"127.0.0.1", "127.0.0.1:0", "127.0.0.1:70000", "ws://127.0.0.1:80"}) {

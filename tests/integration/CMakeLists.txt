@@ -1,5 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-
 arbiter_test(integration arbiter_client arbiter_net arbiter_replay arbiter_test_programs arbiter_wire
              nlohmann_json::nlohmann_json)
 add_dependencies(test-integration arbiter arbiter-client king-of-the-hill)

@@ -178,13 +178,12 @@ void restore_pairs(WorldState& world, SaveReader& read) {
     }
     if (manifolds == 1) pair.lone_points = static_cast<uint8_t>(pair.manifolds->count);
   }
-  const auto count = static_cast<uint32_t>(pairs.size());
-  expect_saved(world.pairs.restore(std::move(pairs), active, count), "a wrong list of pairs");
+  expect_saved(world.pairs.restore(std::move(pairs), active, {}), "a wrong list of pairs");
 }
 
 void restore_joints(WorldState& world, SaveReader& read, FunctionRef<const JointDef&(JointId)> describe) {
-  uint32_t active = 0, id_count = 0;
-  read(active, id_count);
+  std::vector<uint32_t> free_ids = read.list();
+  const uint32_t active = read.count();
   std::vector<Joint> joints;
   for (uint32_t left = read.count(); left > 0; --left) {
     JointId id;
@@ -197,7 +196,7 @@ void restore_joints(WorldState& world, SaveReader& read, FunctionRef<const Joint
     joint.id = id.slot;
     transfer_impulses(read, joint.constraint);
   }
-  expect_saved(id_count <= kMaxJoints && world.joints.restore(std::move(joints), active, id_count),
+  expect_saved(world.joints.restore(std::move(joints), active, std::move(free_ids)),
                "a wrong list of joints");
 }
 
@@ -229,7 +228,8 @@ std::vector<std::byte> World::save() const {
       transfer_manifold(write, *manifold);
   }
 
-  write(world.joints.active_count(), world.joints.id_count(), count.joints);
+  write.list(world.joints.free_ids());
+  write(world.joints.active_count(), count.joints);
   for (Joint& joint : world.joints.all()) {
     write(joint.serial, joint.id, joint.a, joint.b);
     transfer_impulses(write, joint.constraint);

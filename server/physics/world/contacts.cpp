@@ -100,8 +100,10 @@ void collide_pair(const WorldState& world, Pair& pair, Worker& worker) {
   }
   replace_manifolds(pair, worker);
   if (approach.level) note_arrivals(pair, approach, worker);
+  // Waking also keeps a body that was about to sleep awake, until a new overlap has been pushed out.
   for (const uint32_t slot : {pair.a, pair.b}) {
-    if (!bodies.is_awake(slot) && bodies.is_dynamic(slot)) worker.found.push_back(slot);
+    if (bodies.is_dynamic(slot) && (!bodies.is_awake(slot) || (pair.flags & Pair::kOverlapped) != 0))
+      worker.found.push_back(slot);
   }
 }
 

@@ -41,6 +41,21 @@ class Graph {
     }
   }
 
+  /// Whether an edge between two bodies passes `test`. Either list holds them all, so the two are walked in
+  /// step until the shorter ends.
+  template <class Test>
+  bool any_between(uint32_t a, uint32_t b, const Test& test) {
+    if (std::max(a, b) >= heads_.size()) return false;
+    for (uint32_t x = heads_[a], y = heads_[b]; x != kNone && y != kNone;
+         x = neighbours(x).next, y = neighbours(y).next) {
+      for (const uint32_t end : {x, y}) {
+        const Edge& edge = edges_[links_[end / 2].position];
+        if (std::minmax(edge.a, edge.b) == std::minmax(a, b) && test(edge)) return true;
+      }
+    }
+    return false;
+  }
+
   /// The new edge is active.
   Edge& add(Edge edge) {
     if (free_ids_.empty()) {
@@ -98,22 +113,23 @@ class Graph {
     places.clear();
   }
 
-  /// Takes over saved edges with their ids, which must be below `id_count`. False if two share one.
-  [[nodiscard]] bool restore(std::vector<Edge> edges, uint32_t active_count, uint32_t id_count) {
+  /// Takes over saved edges and free ids. False unless the two together hold each id from 0 up just once.
+  [[nodiscard]] bool restore(std::vector<Edge> edges, uint32_t active_count, std::vector<uint32_t> free_ids) {
     edges_ = std::move(edges);
     active_ = active_count;
-    links_.resize(id_count);
-    for (const Edge& edge : edges_) {
-      if (edge.id >= id_count || links_[edge.id].position != kNone) return false;
-      link(edge);
+    free_ids_ = std::move(free_ids);
+    std::vector<uint32_t> ids = free_ids_;
+    for (const Edge& edge : edges_) ids.push_back(edge.id);
+    std::ranges::sort(ids);
+    for (uint32_t id = 0; id < ids.size(); ++id) {
+      if (ids[id] != id) return false;
     }
-    for (uint32_t id = 0; id < id_count; ++id) {
-      if (links_[id].position == kNone) free_ids_.push_back(id);
-    }
+    links_.resize(ids.size());
+    for (const Edge& edge : edges_) link(edge);
     return active_ <= edges_.size();
   }
 
-  uint32_t id_count() const { return static_cast<uint32_t>(links_.size()); }
+  std::span<const uint32_t> free_ids() const { return free_ids_; }
 
  private:
   static constexpr uint32_t kNone = UINT32_MAX;

@@ -6,10 +6,7 @@ namespace arbiter::physics {
 namespace {
 
 bool is_held_apart_by_joint(WorldState& world, uint32_t a, uint32_t b) {
-  bool exempt = false;
-  world.joints.for_each_of(
-      b, [&](const Joint& joint, uint32_t other) { exempt |= other == a && !joint.collide; });
-  return exempt;
+  return world.joints.any_between(a, b, [](const Joint& joint) { return !joint.collide; });
 }
 
 bool sets_off(const Body& visitor, const Body& zone) {
@@ -24,9 +21,7 @@ IdPair in_pair_order(const Bodies& bodies, uint32_t a, uint32_t b) {
 }
 
 bool is_paired(WorldState& world, uint32_t a, uint32_t b) {
-  bool paired = false;
-  world.pairs.for_each_of(b, [&](const Pair&, uint32_t other) { paired |= other == a; });
-  return paired;
+  return world.pairs.any_between(a, b, [](const Pair&) { return true; });
 }
 
 }  // namespace

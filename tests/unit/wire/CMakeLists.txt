@@ -1,1 +1,1 @@
-arbiter_test(wire arbiter_test_programs arbiter_wire)
+arbiter_test(wire arbiter_test_programs arbiter_wire nlohmann_json::nlohmann_json)

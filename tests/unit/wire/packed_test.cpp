@@ -1,7 +1,6 @@
-#include <rapidjson/document.h>
-
 #include <cmath>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <random>
 
 #include "schema/packed_bodies.hpp"
@@ -13,18 +12,16 @@ namespace arbiter::wire {
 namespace {
 
 /// Other languages' decoders are checked against the same file, so it never changes.
-const rapidjson::Document& vectors() {
-  static const rapidjson::Document document = [] {
+const nlohmann::json& vectors() {
+  static const nlohmann::json document = [] {
     const auto root = std::filesystem::path(__FILE__).parent_path() / "../../..";
-    rapidjson::Document parsed;
-    parsed.Parse(test::read_text(root / "schema/packed_vectors.json").c_str());
-    return parsed;
+    return nlohmann::json::parse(test::read_text(root / "schema/packed_vectors.json"));
   }();
   return document;
 }
 
-Bytes bytes_of(const rapidjson::Value& sample) {
-  const std::string hex = sample["hex"].GetString();
+Bytes bytes_of(const nlohmann::json& sample) {
+  const std::string hex = sample["hex"].get<std::string>();
   Bytes bytes;
   for (size_t i = 0; i < hex.size(); i += 2) bytes.push_back(std::stoi(hex.substr(i, 2), nullptr, 16));
   return bytes;
@@ -55,25 +52,26 @@ Pose thrown(uint32_t tick) {
 }  // namespace
 
 TEST_CASE("numbers are coded as the test vectors say") {
-  REQUIRE(vectors()["numbers"].Size() == 28);
-  for (const auto& sample : vectors()["numbers"].GetArray()) {
+  REQUIRE(vectors()["numbers"].size() == 28);
+  for (const auto& sample : vectors()["numbers"]) {
     const Bytes bytes = bytes_of(sample);
     BitWriter out;
-    out.number(sample["value"].GetUint(), sample["order"].GetUint());
+    out.number(sample["value"].get<uint32_t>(), sample["order"].get<uint32_t>());
     CHECK(bytes_of(out) == bytes);
-    CHECK(out.size_bits() == sample["bits"].GetUint());
-    CHECK(BitReader(bytes).number(sample["order"].GetUint()) == sample["value"].GetUint());
+    CHECK(out.size_bits() == sample["bits"].get<uint32_t>());
+    CHECK(BitReader(bytes).number(sample["order"].get<uint32_t>()) == sample["value"].get<uint32_t>());
   }
 }
 
 TEST_CASE("bodies are coded as the test vectors say") {
-  REQUIRE(vectors()["bodies"].Size() == 6);
-  for (const auto& sample : vectors()["bodies"].GetArray()) {
-    INFO(sample["name"].GetString());
-    const Precision precision(sample["steps_per_metre"].GetUint(), sample["rotation_steps"].GetUint());
+  REQUIRE(vectors()["bodies"].size() == 6);
+  for (const auto& sample : vectors()["bodies"]) {
+    INFO(sample["name"].get<std::string>());
+    const Precision precision(sample["steps_per_metre"].get<uint32_t>(),
+                              sample["rotation_steps"].get<uint32_t>());
     std::map<uint32_t, Track> reading, writing;
-    for (const auto& snapshot : sample["snapshots"].GetArray()) {
-      const uint32_t tick = snapshot["tick"].GetUint();
+    for (const auto& snapshot : sample["snapshots"]) {
+      const uint32_t tick = snapshot["tick"].get<uint32_t>();
       const Bytes bytes = bytes_of(snapshot);
       std::vector<Sent> bodies;
       std::vector<int64_t> got, wanted;
@@ -83,8 +81,8 @@ TEST_CASE("bodies are coded as the test vectors say") {
         const auto& [p, q, axis, asleep] = bodies.emplace_back(Sent{id, reading[id].pose}).pose;
         got.insert(got.end(), {id, p[0], p[1], p[2], q[0], q[1], q[2], q[3], asleep ? 1 : 0});
       });
-      for (const auto& body : snapshot["bodies"].GetArray()) {
-        for (const auto& number : body.GetArray()) wanted.push_back(number.GetInt64());
+      for (const auto& body : snapshot["bodies"]) {
+        for (const auto& number : body) wanted.push_back(number.get<int64_t>());
       }
       REQUIRE(got == wanted);
 
@@ -98,28 +96,29 @@ TEST_CASE("bodies are coded as the test vectors say") {
 }
 
 TEST_CASE("events are coded as the test vectors say") {
-  REQUIRE(vectors()["events"].Size() == 2);
-  for (const auto& sample : vectors()["events"].GetArray()) {
-    const Precision precision(sample["steps_per_metre"].GetUint(), 1024);
+  REQUIRE(vectors()["events"].size() == 2);
+  for (const auto& sample : vectors()["events"]) {
+    const Precision precision(sample["steps_per_metre"].get<uint32_t>(), 1024);
     const Bytes bytes = bytes_of(sample);
     BitReader in(bytes);
     std::vector<Event> events;
-    read_events(in, events, sample["tick"].GetUint(), precision);
-    REQUIRE(events.size() == sample["events"].Size());
+    read_events(in, events, sample["tick"].get<uint32_t>(), precision);
+    REQUIRE(events.size() == sample["events"].size());
     for (uint32_t i = 0; i < events.size(); ++i) {
       const auto& wanted = sample["events"][i];
       const Event& event = events[i];
-      CHECK(std::string(fb::EnumNameEventType(event.type())) == wanted["type"].GetString());
-      CHECK(std::vector{event.tick(), event.a(), event.b()} ==
-            std::vector{wanted["tick"].GetUint(), wanted["a"].GetUint(), wanted["b"].GetUint()});
-      CHECK(event.of_view() == wanted["of_view"].GetBool());
-      if (!wanted.HasMember("point")) continue;
-      CHECK(event.touch().point().x() == wanted["point"][0].GetFloat());
-      CHECK(event.touch().normal().z() == wanted["normal"][2].GetFloat());
-      CHECK(event.touch().impulse() == wanted["impulse"].GetFloat());
+      CHECK(std::string(fb::EnumNameEventType(event.type())) == wanted["type"].get<std::string>());
+      CHECK(std::vector{event.tick(), event.a(), event.b()} == std::vector{wanted["tick"].get<uint32_t>(),
+                                                                           wanted["a"].get<uint32_t>(),
+                                                                           wanted["b"].get<uint32_t>()});
+      CHECK(event.of_view() == wanted["of_view"].get<bool>());
+      if (!wanted.contains("point")) continue;
+      CHECK(event.touch().point().x() == wanted["point"][0].get<float>());
+      CHECK(event.touch().normal().z() == wanted["normal"][2].get<float>());
+      CHECK(event.touch().impulse() == wanted["impulse"].get<float>());
     }
     BitWriter out;
-    write_events(out, events, sample["tick"].GetUint(), precision);
+    write_events(out, events, sample["tick"].get<uint32_t>(), precision);
     CHECK(bytes_of(out) == bytes);
   }
 }

@@ -109,6 +109,33 @@ TEST_CASE("a trigger that appears around a sleeper finds it and lets it sleep") 
   CHECK(world.at_rest());
 }
 
+TEST_CASE("a body that is about to sleep is still pushed out of a new wall") {
+  const int steps = GENERATE(range(30, 43));
+  World world({});
+  world.add_body(slab());
+  const BodyId body = world.add_body(crate({0, 0.5F, 0}));
+  run(world, steps);
+  world.add_body(slab({0.6F, 0.5F, 0}, splat(0.5F)));
+  run(world, 90);
+  CHECK(position(world, body).x == Approx(-0.4).margin(0.005));
+}
+
+TEST_CASE("a restored world gives a new joint the same id") {
+  const BodyDef def = ball({});
+  const JointDef joint;
+  World world({});
+  const BodyId body = world.add_body(def);
+  const JointId first = world.add_joint(joint, body, {}), second = world.add_joint(joint, body, {});
+  world.remove_joint(second);
+  world.remove_joint(first);
+  advance(world, 1);
+  World restored({});
+  restored.restore(
+      world.save(), [&](BodyId) -> const BodyDef& { return def; },
+      [&](JointId) -> const JointDef& { return joint; });
+  CHECK(restored.add_joint(joint, body, {}) == world.add_joint(joint, body, {}));
+}
+
 TEST_CASE("a saved world that is cut short is refused") {
   const BodyDef def = ball({});
   const JointDef joint;
