@@ -112,7 +112,10 @@ TEST_CASE("rooms that are stuck in a tick stall no other") {
 TEST_CASE("the example's rules keep a score, and their match replays without them") {
   const TempFolder folder;
   Process server({"king-of-the-hill", "127.0.0.1:0", folder / "match.arb"});
-  wait_until("the example to listen", [&] { return server.output().ends_with('\n'); });
+  wait_until("the example to listen", [&] {
+    const std::string output = server.output();
+    return output.find("listening on ") != std::string::npos && output.ends_with('\n');
+  });
   Party party(server.output());
   Remote& ann = party.join(player("ann"));
   party.wait_for("a king", [&] {

@@ -69,7 +69,10 @@ TEST_CASE("when the disk is full, recording stops and leaves a valid file") {
   session.run_to(220).recorder.finish();
   CHECK(!session.recorder.wait());
   const Recording recording(folder / "full.arb");
-  CHECK((recording.last_tick() == committed && committed > 10));
+  CHECK(committed > 10);
+  // A batch of poses is written from another thread, and can fail just after a tick has gone through.
+  CHECK(recording.last_tick() >= committed);
+  CHECK(recording.last_tick() <= committed + 1);
   CHECK((!recording.complete() && recording.torn_bytes() == 0));
   CHECK(verify(folder / "full.arb").empty());
 }

@@ -51,7 +51,9 @@ BadNetwork::BadNetwork(const std::string& scene, host::Settings settings, uint32
 }
 
 BadNetwork::~BadNetwork() {
-  travellers.clear();
+  // The host may still write to a line, which reads its traveller's weather.
+  std::list<Traveller> gone;
+  gone.splice(gone.end(), travellers);
   host_.stop();
   pass(2s);
 }
