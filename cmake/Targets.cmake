@@ -35,3 +35,8 @@ function(arbiter_library name)
     endforeach()
   endif()
 endfunction()
+
+# In a unity build, g++ takes each source for a header, and warns of its private types.
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wno-subobject-linkage)
+endif()

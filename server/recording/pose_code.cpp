@@ -12,7 +12,7 @@ using Signed = int32_t __attribute__((vector_size(16)));
 constexpr uint32_t kAsleepFlag = 1 << 12;
 constexpr uint32_t kIdFlag = 1 << 13;  // The id is not the expected one, and its gap is in the extras.
 constexpr uint32_t kEscape = 8;        // The error is not within ±7, and is in the extras.
-constexpr float kGridReach = 1 << 30;
+constexpr float kGridReach = 0x1p30F;
 
 constexpr PoseTrack kNoTrack;
 

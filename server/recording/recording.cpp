@@ -132,7 +132,7 @@ const Block& Recording::checked(const Block& block) {
   if (block.status == Block::Status::cut_short) throw BadInput("the file was cut while it was being read");
   if (block.status == Block::Status::bad_header) throw BadInput("its header fails its checksum");
   if (block.status == Block::Status::bad_payload) throw BadInput("its contents fail their checksum");
-  return block;
+  return block;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used within the expression.
 }
 
 std::optional<Mark> mark_before(const std::vector<Mark>& marks, uint32_t tick) {

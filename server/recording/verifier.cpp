@@ -10,6 +10,7 @@ namespace {
 constexpr Precision kStoredPrecision{kPositionStep_m, 2 * kRotationStep, true, false};
 
 const Recording& comparable(const Recording& recording, bool has_tolerance) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the caller keeps the recording.
   if (has_tolerance || recording.is_of_this_revision() || recording.first_tick() > 0) return recording;
   throw Diverged(recording.path().string() + ": " + describe_revisions(recording) +
                  ", so it cannot match bit for bit. To see whether the match still goes the same way, use "

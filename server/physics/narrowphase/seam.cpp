@@ -103,7 +103,8 @@ bool skim_any_face(const Convex& a, const Convex& b, const Touch& touch, const P
     best_face = face;
     best_merit = merit;
   });
-  return !(on_face && best == Skim::hovers) && add_skim(best, a, b, best_face, touch, path, patches);
+  if (on_face && best == Skim::hovers) return false;
+  return add_skim(best, a, b, best_face, touch, path, patches);
 }
 
 }  // namespace arbiter::physics::collision
