@@ -69,6 +69,7 @@ TEST_CASE("a busy server that is killed fifty times loses nothing that a client 
                          with_secret());
     Party party(server.address());
     std::vector<Remote*> players;
+    players.reserve(regulars.size());
     for (Regular& regular : regulars) players.push_back(&come_in(party, regular, sightings));
     Remote& game = party.join(controller());
     game.session.request(R"({"spawn": {"position": [0, 4, 0], "shape": {"type": "sphere", "radius": 0.2}}})");

@@ -33,6 +33,7 @@ TEST_CASE("recordings in a folder get new names, which sort by age and owe nothi
   Setup setup = small_setup();
   setup.room_name = "../escape";
   std::vector<fs::path> made;
+  made.reserve(12);
   for (int i = 0; i < 12; ++i) made.push_back(Session(folder / "matches/", setup).recorder.path());
   CHECK(recordings_in(folder / "") == made);
   CHECK(made[0].parent_path() == fs::path(folder / "matches"));

@@ -33,7 +33,7 @@ TEST_CASE("a session verifies and plays back, from its start or from any tick") 
   for (const uint32_t tick : {0, 1, 49, 50, 51, 130, 257, 300})
     wholes[tick] = session.run_to(tick).room.whole();
   session.finish();
-  CHECK(verify(folder / "a.arb") == "");
+  CHECK_THAT(verify(folder / "a.arb"), Catch::Matchers::Equals(""));
 
   const Recording recording(folder / "a.arb");
   REQUIRE(recording.index().checkpoints.size() > 1);
@@ -111,7 +111,7 @@ TEST_CASE("a recording of another revision plays back, compares within a toleran
 
   const std::string refusal = verify(path);
   CHECK((has(refusal, "revision 999") && has(refusal, "--tolerance") && has(refusal, "arbiter rerecord")));
-  CHECK(verify(path, 0.13F) == "");
+  CHECK_THAT(verify(path, 0.13F), Catch::Matchers::Equals(""));
   CHECK(has(verify(path, 0.0625F), "tick 97: body \"puck\", position"));
 
   Replay stored(path, Replay::Mode::stored);
@@ -139,7 +139,7 @@ TEST_CASE("a trimmed recording stands alone") {
   const Recording recording(part);
   CHECK((recording.first_tick() == 113 && recording.last_tick() == 205 && recording.complete()));
   CHECK(recording.sessions().empty());
-  CHECK(verify(part) == "");
+  CHECK_THAT(verify(part), Catch::Matchers::Equals(""));
   CHECK(Verifier(recording, 205).room().whole().hash == session.frames[205].hash);
 }
 

@@ -34,7 +34,7 @@ TEST_CASE("a session that is cut anywhere goes on as if it had not been") {
     CHECK(resumed.setup.settings.at("radius") == 12.5);
     run_out(resumed, 240);
     CHECK(resumed.room->whole().hash == session.frames[240].hash);
-    CHECK(verify(path) == "");
+    CHECK_THAT(verify(path), Catch::Matchers::Equals(""));
     CHECK((Recording(path).complete() && Recording(path).last_stored_tick() == 240));
   }
 }

@@ -290,7 +290,9 @@ TEST_CASE("whatever a room does, each client holds exactly what is in its view")
   const auto any = [&](float size) { return static_cast<float>(random() % 2049) / 1024 * size - size; };
   Puppets room(kTenMetres);
   const BodyNumber own = room.spawn({});
-  const auto some_body = [&] { return std::next(room.states.begin(), random() % room.states.size())->first; };
+  const auto some_body = [&] {
+    return std::next(room.states.begin(), static_cast<ptrdiff_t>(random() % room.states.size()))->first;
+  };
   std::map<const Viewer*, replication::Subscription> asked;
 
   for (int tick = 0; tick < 400; ++tick) {

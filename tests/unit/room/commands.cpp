@@ -111,6 +111,7 @@ TEST_CASE("shared values are kept, replaced, removed and bounded") {
   REQUIRE(sim.room.whole().values.size() == 1);
   CHECK(sim.room.whole().values[0].value == "3");
   std::vector<Command> flood;
+  flood.reserve(kMaxValues);
   for (uint32_t i = 0; i < kMaxValues; ++i) flood.emplace_back(SetValue{std::to_string(i), "x"});
   CHECK(refusal(sim.room, flood) == "1023 set_value: a room holds at most 1024 values");
 }

@@ -14,7 +14,7 @@ std::filesystem::path examples_folder() {
 struct Example : Sim {
   explicit Example(const std::string& file) : Example(scene::load(examples_folder() / file)) {}
   explicit Example(const scene::Scene& scene) : Sim(scene.room) {
-    CHECK(scene.warnings == Words{});
+    CHECK_THAT(scene.warnings, Catch::Matchers::Equals(Words{}));
     for (auto step = scene.script.begin(); frame.tick < 600;) {
       for (; step != scene.script.end() && step->tick == frame.tick + 1; ++step) then(step->command);
       for (const Answer& answer : run(1).frame.answers) {

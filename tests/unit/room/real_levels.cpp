@@ -27,6 +27,7 @@ Mishaps roam(RoomDescription description, uint32_t walkers, uint32_t rounds) {
   Random random(5);
   Mishaps mishaps;
   std::vector<Command> commands;
+  commands.reserve(walkers);
   for (uint32_t i = 0; i < walkers; ++i) commands.emplace_back(Join{std::to_string(i)});
   room.tick(commands);
 
@@ -77,9 +78,9 @@ TEST_CASE("walkers roam real levels without passing a wall, being launched or ji
   const std::string level = GENERATE("dungeon.obj", "nav_test.obj", "zdm2.glb", "town_model.gltf");
   CAPTURE(level);
   const Mishaps mishaps = roam(scene::load(folder / level).room, 64, 10);
-  CHECK(mishaps.through_walls == Words{});
-  CHECK(mishaps.launches == Words{});
-  CHECK(mishaps.jitters == Words{});
+  CHECK_THAT(mishaps.through_walls, Catch::Matchers::Equals(Words{}));
+  CHECK_THAT(mishaps.launches, Catch::Matchers::Equals(Words{}));
+  CHECK_THAT(mishaps.jitters, Catch::Matchers::Equals(Words{}));
   CHECK(mishaps.walked_m > 64 * 10 * 2);
 }
 

@@ -100,6 +100,7 @@ TEST_CASE("a ray meets a scaled, mirrored mesh as brute force does, at every SIM
     const MeshInstance instance{soup.mesh(settings), settings == OctreeSettings{} ? splat(1) : dice.point(2)};
     const Transform pose = dice.pose(5);
     std::vector<Vec3> corners;
+    corners.reserve(soup.vertices.size());
     for (const Vec3 vertex : soup.vertices) corners.push_back(pose * (vertex * instance.scale));
     for (int trial = 0; trial < 150; ++trial) {
       const Ray ray{dice.point(10), dice.direction(), trial % 2 == 0 ? kInfinity : 8};
@@ -186,6 +187,7 @@ TEST_CASE("no ray leaves a ring of segments by a corner") {
     corners.push_back(Vec3{std::cos(angle), std::sin(angle), 0} * 70);
   }
   std::vector<Child> walls;
+  walls.reserve(400);
   for (int i = 0; i < 400; ++i) walls.push_back({Segment{corners[i], corners[i + 1]}});
   const Shape ring = std::make_shared<const Compound>(walls);
   const Vec3 origin{3.3F, -7.1F, 0};
@@ -208,6 +210,7 @@ TEST_CASE("a ray sees only the solid children that are in its mask") {
 TEST_CASE("a ray meets a compound where it first meets a child") {
   Dice dice(4);
   std::vector<Child> children;
+  children.reserve(100);
   for (int i = 0; i < 100; ++i) children.push_back({Box{abs(dice.point(1))}, dice.pose(5)});
   const Shape compound = std::make_shared<const Compound>(children);
   for (int trial = 0; trial < 200; ++trial) {

@@ -185,7 +185,10 @@ TEST_CASE("a stream that is cut short is an error, and noise is one or decodes t
   int refused = 0;
   for (uint32_t tick = 31; tick < 3000; ++tick) {
     Bytes noise(40);
-    for (uint8_t& byte : noise) byte = random() & random() & random();
+    for (uint8_t& byte : noise) {
+      const auto bits = random();
+      byte = bits & bits >> 8 & bits >> 16;
+    }
     BitReader in(noise);
     try {
       read_record(in, track, tick, kUsual);

@@ -151,6 +151,7 @@ TEST_CASE("a heap that starts in overlap comes apart calmly") {
   World world({.gravity = {}, .sleep = false});
   Dice dice(5);
   std::vector<BodyId> balls;
+  balls.reserve(20);
   for (int i = 0; i < 20; ++i) balls.push_back(world.add_body(ball(dice.within(splat(0.8F)))));
   run(world, 120);
   float fastest = 0;
