@@ -38,10 +38,9 @@ TEST_CASE("simulate prints answers, events and states in order, with names as te
   const Finished done =
       run({"arbiter", "simulate", folder.write("s.json", kScene), "--ticks", "5", "--every", "4"});
   CHECK(done.status == 0);
-  CHECK(
-      without_hashes(done.output) ==
-      R"({"type":"state","tick":0,"bodies":[{"id":2,"name":"#2","position":[0.1,0,0],"rotation":[0,0,0,1],)"
-      R"("velocity":[0,0,0],"angular_velocity":[0,0,0],"asleep":false}]}
+  CHECK(without_hashes(done.output) ==
+        R"({"type":"state","tick":0,"bodies":[{"id":2,"name":"#2","position":[0.1,0,0],"rotation":[0,0,0,1],)"
+        R"("velocity":[0,0,0],"angular_velocity":[0,0,0],"asleep":false}]}
 {"type":"trigger_enter","tick":1,"a":"say \"é\"\n","b":"#2"}
 {"type":"hit","tick":2,"body":"#2","distance":3.5,"point":[0.1,0,0.5],"normal":[0,0,1]}
 {"type":"miss","tick":2}

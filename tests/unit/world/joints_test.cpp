@@ -33,7 +33,9 @@ TEST_CASE("a weld holds a small weight on a long arm") {
 TEST_CASE("a motor turns a long arm at its speed, or stalls at its force") {
   BodyDef bob = ball({2, 0, 0}, 0.05F);
   bob.mass = 1;
-  const auto motor = [](float torque) { return JointDrive{.angular = true, .axis = 2, .max_force = torque, .target_velocity = 0.5F}; };
+  const auto motor = [](float torque) {
+    return JointDrive{.angular = true, .axis = 2, .max_force = torque, .target_velocity = 0.5F};
+  };
   Rig strong(bob, {.limits = {kPinned, kAboutZ}, .drives = {motor(2.05F * kGravity + 10)}});
   run(strong.world, 120);
   CHECK(strong.world.state(strong.body).angular_velocity.z == Approx(0.5).margin(0.005));
@@ -60,7 +62,8 @@ TEST_CASE("a hinge stops at its limit, even one past a half turn") {
 }
 
 TEST_CASE("a hinge made of five single-axis limits is a hinge") {
-  JointDef joint{.limits = {{false, kAxisX}, {false, kAxisY}, {false, kAxisZ}, {true, kAxisX}, {true, kAxisY}}};
+  JointDef joint{
+      .limits = {{false, kAxisX}, {false, kAxisY}, {false, kAxisZ}, {true, kAxisX}, {true, kAxisY}}};
   Rig rig(crate({1, 0, 1}), joint);
   run(rig.world, 30);
   CHECK(position(rig.world, rig.body).z == Approx(1).margin(0.002));
@@ -97,7 +100,9 @@ TEST_CASE("springs settle where their stiffness says") {
     CHECK(position(rig.world, rig.body).y == Approx(1 - 10 * kGravity / 500).margin(0.001));
   }
   SECTION("a drive by acceleration") {
-    Rig rig(weight, {.drives = {{.axis = 1, .per_mass = true, .target_position = 1, .stiffness = 100, .damping = 20}}});
+    Rig rig(
+        weight,
+        {.drives = {{.axis = 1, .per_mass = true, .target_position = 1, .stiffness = 100, .damping = 20}}});
     run(rig.world, 300);
     CHECK(position(rig.world, rig.body).y == Approx(1 - kGravity / 100).margin(0.001));
   }
