@@ -38,11 +38,11 @@ export class Session implements LinkListener {
   };
   tickRate = 60;
   joined = false;
-  bodyId = 0;
 
   private ended: ArbiterError | undefined;
   /** A recording makes spectators of its players. */
   private playing = false;
+  private bodyId = 0;
   private resumeToken = "";
   private applied = 0;
   private acknowledged = 0;

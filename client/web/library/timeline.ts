@@ -1,6 +1,7 @@
 import { DrawClock, type ServerClock } from "./clocks.js";
-import { clamp, extrapolate, interpolate, length, minus, plus, stateOf, STILL } from "./motion.js";
-import { turnBetween, turned, ZERO } from "./motion.js";
+import {
+  clamp, extrapolate, interpolate, length, minus, plus, stateOf, STILL, turnBetween, turned, ZERO,
+} from "./motion.js";
 import { type Delta, place, WorldTable } from "./table.js";
 import type { Body, BodyState, Picture, Vec3, World, WorldEvent } from "./world.js";
 

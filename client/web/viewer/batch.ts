@@ -1,6 +1,8 @@
 import type { Body } from "arbiter-client";
-import { type BufferGeometry, type Color, DynamicDrawUsage, type Group, InstancedBufferAttribute } from "three";
-import { InstancedMesh, type Matrix4, type Raycaster } from "three";
+import {
+  type BufferGeometry, type Color, DynamicDrawUsage, type Group, InstancedBufferAttribute, InstancedMesh, type Matrix4,
+  type Raycaster,
+} from "three";
 import { type Finish, materialFor } from "./materials.js";
 import { type Model, PLANE } from "./parts.js";
 

@@ -1,30 +1,12 @@
 import type { Client, Picture } from "arbiter-client";
-import { element, make, part, setPairs, setText } from "./dom.js";
+import { element, part, setPairs, setText } from "./dom.js";
 import { EventLog } from "./log.js";
 import { PAINT_PREFIX } from "./looks.js";
+import { showError } from "./notices.js";
 import { Scrubber } from "./scrubber.js";
 
 const REFRESH_MS = 100;
-const MESSAGE_MS = 4000;
-const MAX_MESSAGES = 4;
 const ROOMY_PIXELS = 900;
-
-export function showMessage(text: string): void {
-  const messages = part("messages");
-  const message = messages.appendChild(make("p", text));
-  if (messages.childElementCount > MAX_MESSAGES) messages.firstElementChild?.remove();
-  setTimeout(() => message.remove(), MESSAGE_MS);
-}
-
-export function showError(error: unknown): void {
-  showMessage(error instanceof Error ? error.message : String(error));
-}
-
-/** A notice that stays until it is replaced. */
-export function showTrouble(text: string): void {
-  setText(part("trouble"), text);
-  part("trouble").hidden = text === "";
-}
 
 /** The text round the picture. */
 export class Panels {

@@ -1,6 +1,6 @@
 import { play, type Player, type Spectator, watch } from "arbiter-client";
 import { element, part, setText } from "./dom.js";
-import { showError, showMessage, showTrouble } from "./panels.js";
+import { causeOf, showError, showMessage, showTrouble } from "./notices.js";
 import { takeToken } from "./token.js";
 
 /** The page's one connection, as a spectator or as a player. */
@@ -53,7 +53,7 @@ export class Seat {
       this.adopt(player ?? (await watch(address, options)), player);
     } catch (error) {
       if (this.client?.connected) showError(error);
-      else this.offerToJoin(error instanceof Error ? error.message : String(error));
+      else this.offerToJoin(causeOf(error));
     }
     this.joining = false;
   }

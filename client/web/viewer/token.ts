@@ -1,5 +1,5 @@
 /** A join token, and what it says. Only the server can tell whether that is true. */
-export interface Token {
+interface Token {
   text: string;
   /** The name that it plays under; none if it watches. */
   player: string | undefined;
