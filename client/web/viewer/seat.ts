@@ -6,7 +6,7 @@ import { takeToken } from "./token.js";
 /** The page's one connection, as a spectator or as a player. */
 export class Seat {
   client: Spectator | Player | undefined;
-  player: Player | undefined;
+  private joinedToPlay: Player | undefined;
   private joining = false;
   private readonly room: string;
   /** With one, the page has no choice of room, name or role. */
@@ -40,6 +40,11 @@ export class Seat {
     void this.take(query.get("play") ?? undefined);
   }
 
+  /** A recording makes spectators of its players. */
+  get player(): Player | undefined {
+    return this.client?.status.recording ? undefined : this.joinedToPlay;
+  }
+
   /** Plays under this name, or watches. The old client goes only when the new one is in. */
   private async take(wanted?: string): Promise<void> {
     if (this.joining) return;
@@ -61,7 +66,7 @@ export class Seat {
   private adopt(client: Spectator | Player, player: Player | undefined): void {
     this.client?.close();
     this.client = client;
-    this.player = player;
+    this.joinedToPlay = player;
     const showControls = (): void => {
       const live = !client.status.recording;
       part("join").hidden = !live || player !== undefined || this.token !== undefined;
