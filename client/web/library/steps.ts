@@ -17,6 +17,7 @@ interface Filter {
   mask?: number;
 }
 
+type Inertia = number | "infinite";
 type Combine = "average" | "minimum" | "maximum" | "multiply";
 
 interface Surface extends Filter {
@@ -44,10 +45,10 @@ export interface BodyDescription extends Pose, Velocities, Surface {
   name?: string;
   tag?: string;
   motion?: "dynamic" | "kinematic" | "static";
-  mass?: number;
+  mass?: Inertia;
   density?: number;
   center_of_mass?: Vec3;
-  inertia?: Vec3;
+  inertia?: readonly [x: Inertia, y: Inertia, z: Inertia];
   inertia_axes?: Quat;
   linear_damping?: number;
   angular_damping?: number;
@@ -63,7 +64,8 @@ export interface JointDescription {
   /** The world, if absent. */
   b?: string;
   name?: string;
-  anchor?: Vec3;
+  anchor: Vec3;
+  /** Required for a distance joint. */
   anchor_b?: Vec3;
   axis?: Vec3;
   min?: number;
