@@ -1,6 +1,5 @@
 // What clients send: four of them, through the framing and into a host that ticks, beside an honest player.
 
-#include <openssl/hmac.h>
 #include <spdlog/sinks/base_sink.h>
 #include <spdlog/spdlog.h>
 
@@ -11,6 +10,7 @@
 #include "tests/fuzz/peer.hpp"
 #include "tests/fuzz/sessions.hpp"
 #include "tests/support/programs.hpp"
+#include "tests/support/signing.hpp"
 #include "tests/support/witness.hpp"
 
 namespace arbiter::fuzz {
@@ -46,25 +46,10 @@ class CheckedLog final : public spdlog::sinks::base_sink<std::mutex> {
   void flush_() override {}
 };
 
-std::string base64url(std::string_view bytes) {
-  std::string text(bytes.size() * 4 / 3 + 4, '\0');
-  text.resize(EVP_EncodeBlock(reinterpret_cast<uint8_t*>(text.data()),
-                              reinterpret_cast<const uint8_t*>(bytes.data()),
-                              static_cast<int>(bytes.size())));
-  std::erase(text, '=');
-  std::ranges::replace(text, '+', '-');
-  std::ranges::replace(text, '/', '_');
-  return text;
-}
-
 /// Of a header and claims, with a '|' between them.
 std::string signed_token(std::string_view json) {
   const size_t bar = json.find('|');
-  const std::string text = base64url(json.substr(0, bar)) + '.' + base64url(json.substr(bar + 1));
-  std::string signature(32, '\0');
-  HMAC(EVP_sha256(), kJoinSecret.data(), kJoinSecret.size(), reinterpret_cast<const uint8_t*>(text.data()),
-       text.size(), reinterpret_cast<uint8_t*>(signature.data()), nullptr);
-  return text + '.' + base64url(signature);
+  return test::sign_hs256(json.substr(0, bar), json.substr(bar + 1), kJoinSecret);
 }
 
 std::string claims_of(const std::string& player) {

@@ -2,32 +2,14 @@
 
 #include "host/gate.hpp"
 
-#include <openssl/evp.h>
-#include <openssl/hmac.h>
-
 #include "rig.hpp"
+#include "tests/support/signing.hpp"
 
 namespace arbiter::test {
 namespace {
 
-std::string base64url(std::string_view bytes) {
-  std::string text(bytes.size() * 2 + 8, '\0');
-  text.resize(EVP_EncodeBlock(reinterpret_cast<uint8_t*>(text.data()),
-                              reinterpret_cast<const uint8_t*>(bytes.data()),
-                              static_cast<int>(bytes.size())));
-  std::erase(text, '=');
-  std::ranges::replace(text, '+', '-');
-  std::ranges::replace(text, '/', '_');
-  return text;
-}
-
-/// Signed rightly, whatever it says.
 std::string signed_token(std::string_view claims, std::string_view header = R"({"alg":"HS256"})") {
-  const std::string text = base64url(header) + '.' + base64url(claims), key = kJoinSecret;
-  std::string signature(32, '\0');
-  HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), reinterpret_cast<const uint8_t*>(text.data()),
-       text.size(), reinterpret_cast<uint8_t*>(signature.data()), nullptr);
-  return text + '.' + base64url(signature);
+  return sign_hs256(header, claims, kJoinSecret);
 }
 
 std::string token(const char* role, const char* name, const char* room = "", tokens::Date lasts = 1h) {
