@@ -9,5 +9,5 @@ arbiter_flatbuffer(recording INCLUDES world)
 arbiter_flatbuffer(control)
 arbiter_flatbuffer(protocol INCLUDES world control)
 
-arbiter_library(wire SOURCES framing.cpp packed_bodies.cpp packed_events.cpp PUBLIC arbiter_schema)
+arbiter_library(wire SOURCES address.cpp framing.cpp packed_bodies.cpp packed_events.cpp PUBLIC arbiter_schema)
 set_target_properties(arbiter_wire PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -1,12 +1,12 @@
 #include "net/listener.hpp"
 
-#include <charconv>
 #include <deque>
 #include <sstream>
 
 #include "host/gate.hpp"
 #include "host/messages.hpp"
 #include "net/connection.hpp"
+#include "schema/address.hpp"
 
 namespace arbiter::net {
 namespace {
@@ -20,21 +20,15 @@ constexpr auto kPauseAfterFailedAccept = 50ms;
 constexpr auto kLastWordsTime = 1s;
 
 Endpoint resolve(asio::io_context& context, const std::string& address) {
-  const size_t colon = address.rfind(':');
-  const char* const end = address.data() + address.size();
-  uint16_t port = 0;
-  const std::from_chars_result parsed = std::from_chars(address.data() + (colon + 1), end, port);
-  if (colon == std::string::npos || colon == 0 || parsed.ec != std::errc{} || parsed.ptr != end) {
+  const std::optional<wire::HostPort> split = wire::split_address(address);
+  if (!split) {
     throw std::invalid_argument("cannot listen on '" + address +
                                 "': expected HOST:PORT with a port up to 65535, such as 127.0.0.1:7777");
   }
-  std::string host = address.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-
   ErrorCode error;
-  const auto found = asio::ip::tcp::resolver(context).resolve(host, "0", {}, error);
+  const auto found = asio::ip::tcp::resolver(context).resolve(split->host, "0", {}, error);
   if (error) throw std::invalid_argument("cannot listen on '" + address + "': " + error.message());
-  return {found.begin()->endpoint().address(), port};
+  return {found.begin()->endpoint().address(), split->port};
 }
 
 std::string text_of(const Endpoint& endpoint) { return (std::ostringstream() << endpoint).str(); }

@@ -3,10 +3,10 @@
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
-#include <charconv>
 #include <utility>
 
 #include "client/cpp/library/tls.hpp"
+#include "schema/address.hpp"
 
 namespace arbiter::client {
 
@@ -27,24 +27,19 @@ Network::Network(std::string_view address, const std::string& ca_file) : state_(
   state_->address = address;
   const bool secure = address.starts_with(kTlsScheme);
   if (secure) address.remove_prefix(kTlsScheme.size());
-  const size_t colon = address.rfind(':');
-  std::string_view host = address.substr(0, colon);
-  const std::string_view port = colon == std::string_view::npos ? "" : address.substr(colon + 1);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  uint16_t number = 0;
-  const char* end = port.data() + port.size();
-  if (host.empty() || host.find('/') != std::string_view::npos ||
-      std::from_chars(port.data(), port.data() + port.size(), number).ptr != end || number == 0) {
+  const std::optional<wire::HostPort> server = wire::split_address(address);
+  if (!server || server->port == 0 || server->host.find('/') != std::string::npos) {
     throw std::invalid_argument("'" + state_->address +
                                 "' is not HOST:PORT or tls://HOST:PORT, with a port from 1 to 65535");
   }
-  if (secure) state_->trust.emplace(std::string(host), ca_file);
+  if (secure) state_->trust.emplace(server->host, ca_file);
   if (!secure && !ca_file.empty())
     throw std::invalid_argument("a CA file needs an address that starts with tls://");
   error_code error;
   state_->endpoints =
-      tcp::resolver(state_->context).resolve(host, port, tcp::resolver::numeric_service, error);
-  if (error) throw std::runtime_error("cannot find " + std::string(host) + ": " + error.message());
+      tcp::resolver(state_->context)
+          .resolve(server->host, std::to_string(server->port), tcp::resolver::numeric_service, error);
+  if (error) throw std::runtime_error("cannot find " + server->host + ": " + error.message());
 }
 
 Network::~Network() = default;
