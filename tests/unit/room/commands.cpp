@@ -62,6 +62,13 @@ TEST_CASE("a description past the limits names its body") {
   CHECK_THROWS_AS(Room({.player = {.speed = -1}}), std::invalid_argument);
 }
 
+TEST_CASE("the axes of a body's inertia must be a rotation") {
+  BodyDescription body = ball("top", {});
+  body.def.inertia = Vec3{1, 2, 3};
+  body.def.inertia_axes = Quat{0, 0, 0, 2};
+  CHECK(room::check(body) == "inertia_axes must be of unit length");
+}
+
 TEST_CASE("a name can be used again, but never an id") {
   Sim sim({ball("ball", {})});
   sim.then(Remove{"ball"}).then(Spawn{ball("ball", {})}).then(Spawn{ball("", {})}).then(Remove{"#3"}).run(1);
