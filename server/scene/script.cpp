@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
+
+#include "room/names.hpp"
 
 namespace arbiter::scene {
 namespace {
@@ -23,8 +24,7 @@ struct Created {
   void require(Json reference) const {
     if (!reference) return;
     const std::string name(reference.string());
-    uint32_t id = 0;
-    if (name.starts_with('#')) std::from_chars(name.data() + 1, name.data() + name.size(), id);
+    const uint32_t id = room::number_in(name);
     if (names.contains(name) || (id >= 1 && id <= count)) return;
     reference.fail(fmt::format("nothing creates a {} named {}", kind, in_quotes(name)));
   }

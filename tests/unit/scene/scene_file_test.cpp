@@ -96,6 +96,7 @@ TEST_CASE("a mistake elsewhere is named with its place") {
       {R"("script": [{"tick": 1, "remove": {"body": "nobody"}}])",
        R"(nothing creates a body named "nobody")"},
       {R"("script": [{"tick": 1, "remove": {"body": "#2"}}])", "script[0].remove.body"},
+      {R"("script": [{"tick": 1, "remove": {"body": "#1x"}}])", R"(nothing creates a body named "#1x")"},
       {R"("script": [{"tick": 1, "input": {"player": "bäll"}}])", "nothing creates a player"},
       {R"("script": [{"tick": 0, "remove": {"body": "bäll"}}])", "script[0].tick"},
       {R"("script": [{"tick": 1.5, "remove": {"body": "bäll"}}])", "whole number"},
