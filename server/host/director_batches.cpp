@@ -127,7 +127,8 @@ void Director::plan_step(const Step& step, uint32_t place, Plan& planned) {
       const auto* join = std::get_if<room::Join>(&earlier);
       return join && join->player == name;
     };
-    if (is_player(name) || std::ranges::any_of(planned.commands, joins)) return;
+    if (is_player(name)) return;
+    if (std::ranges::any_of(planned.commands, joins) || std::ranges::any_of(queue_.commands(), joins)) return;
     throw Refusal(place, "there is no player " + scene::in_quotes(name));
   };
 

@@ -63,6 +63,14 @@ TEST_CASE("each typed step does what its JSON does") {
   CHECK(typed.game->value("score") == "3");
 }
 
+TEST_CASE("a player can be moved in the tick that an earlier batch adds it") {
+  Puppet puppet;
+  puppet.game->apply({server::Join{"bot"}});
+  CHECK(puppet.game->apply({server::Move{"bot", {30, 0.5F, 0}}}).error.empty());
+  puppet.rig.pass(100ms);
+  CHECK(puppet.game->body("bot").value().position.x == Approx(30));
+}
+
 TEST_CASE("rules cast rays, remove, kick and close") {
   using server::Raycast;
   using Type = server::Result::Type;
