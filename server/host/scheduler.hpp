@@ -1,8 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <list>
-#include <memory>
 #include <optional>
 
 #include "host/link.hpp"
@@ -25,27 +23,6 @@ class Scheduler {
 
   /// The job first runs as soon as it can, but not within this call.
   virtual Alarm start(Job job) = 0;
-};
-
-/// Runs every job on the caller's thread and by the caller's clock, so that tests are exact.
-class SteppedScheduler final : public Scheduler {
- public:
-  Alarm start(Job job) override;
-  /// Runs the jobs until none is due.
-  void advance(Time now);
-
-  size_t jobs() const { return entries_.size(); }
-  /// How often a job has run.
-  uint64_t runs() const { return runs_; }
-
- private:
-  struct Entry {
-    Job job;
-    std::shared_ptr<Time> due;
-  };
-
-  std::list<Entry> entries_;
-  uint64_t runs_ = 0;
 };
 
 }  // namespace arbiter::host

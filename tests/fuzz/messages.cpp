@@ -11,6 +11,7 @@
 #include "tests/fuzz/sessions.hpp"
 #include "tests/support/programs.hpp"
 #include "tests/support/signing.hpp"
+#include "tests/support/stepped_scheduler.hpp"
 #include "tests/support/witness.hpp"
 
 namespace arbiter::fuzz {
@@ -182,7 +183,7 @@ class Trial {
 
   host::Time now_ = 1000s;
   int ticks_ = 0;
-  host::SteppedScheduler scheduler_;
+  test::SteppedScheduler scheduler_;
   host::Host host_;
   test::Witness honest_;
   Peer honest_peer_;

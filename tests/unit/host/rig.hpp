@@ -5,6 +5,7 @@
 
 #include "host/host.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/stepped_scheduler.hpp"
 #include "tests/support/witness.hpp"
 
 namespace arbiter::test {
@@ -69,7 +70,7 @@ class Rig {
 
   host::Time now = 1000s;
   bool finished = false;
-  host::SteppedScheduler scheduler;
+  SteppedScheduler scheduler;
   host::Host host;
 
  private:

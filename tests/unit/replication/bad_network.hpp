@@ -6,6 +6,7 @@
 #include <random>
 
 #include "host/host.hpp"
+#include "tests/support/stepped_scheduler.hpp"
 #include "tests/support/witness.hpp"
 
 namespace arbiter::test {
@@ -57,7 +58,7 @@ class BadNetwork {
   void carry(Traveller& traveller);
 
   std::mt19937 random_;
-  host::SteppedScheduler scheduler_;
+  SteppedScheduler scheduler_;
   host::Host host_;
 };
 
