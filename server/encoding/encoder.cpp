@@ -58,14 +58,6 @@ Offset<flatbuffers::Vector<const fb::Vec3*>> write_points(Builder& builder, std:
                                                  [&](size_t i, fb::Vec3* out) { *out = to_fb(points[i]); });
 }
 
-template <class Items, class Write>
-auto write_each(Builder& builder, const Items& items, const Write& write) {
-  std::vector<decltype(write(*items.begin()))> offsets;
-  offsets.reserve(items.size());
-  for (const auto& item : items) offsets.push_back(write(item));
-  return builder.CreateVector(offsets);
-}
-
 Offset<fb::Material> write_material(Builder& builder, const physics::Material& m) {
   const KeepSigns signs(builder, {m.restitution});
   return fb::CreateMaterial(builder, m.friction, m.static_friction, m.restitution,
@@ -174,11 +166,11 @@ Offset<fb::Joint> Encoder::joint(Builder& builder, const room::JointDescription&
   const auto name = write_text(builder, joint.name);
   const auto a = write_text(builder, joint.a);
   const auto b = write_text(builder, joint.b);
-  const auto limits = write_each(builder, def.limits, [&](const physics::JointLimit& l) {
+  const auto limits = write_list(builder, def.limits, [&](const physics::JointLimit& l) {
     const KeepSigns signs(builder, {l.min, l.max, l.stiffness, l.damping});
     return fb::CreateJointLimit(builder, l.angular, l.axes, l.min, l.max, l.stiffness, l.damping);
   });
-  const auto drives = write_each(builder, def.drives, [&](const physics::JointDrive& d) {
+  const auto drives = write_list(builder, def.drives, [&](const physics::JointDrive& d) {
     const KeepSigns signs(builder,
                           {d.max_force, d.target_position, d.target_velocity, d.stiffness, d.damping});
     return fb::CreateJointDrive(builder, d.angular, d.axis, d.per_mass, d.max_force, d.target_position,
@@ -205,9 +197,9 @@ Offset<fb::PlayerSettings> Encoder::player(Builder& builder, const room::PlayerS
 Offset<fb::RoomDescription> Encoder::description(Builder& builder, const room::RoomDescription& room) {
   const auto settings = world(builder, room.world);
   const auto players = player(builder, room.player);
-  const auto bodies = write_each(builder, room.bodies, [&](const auto& each) { return body(builder, each); });
+  const auto bodies = write_list(builder, room.bodies, [&](const auto& each) { return body(builder, each); });
   const auto joints =
-      write_each(builder, room.joints, [&](const auto& each) { return joint(builder, each); });
+      write_list(builder, room.joints, [&](const auto& each) { return joint(builder, each); });
   return fb::CreateRoomDescription(builder, settings, players, bodies, joints);
 }
 
@@ -259,7 +251,7 @@ uint32_t Encoder::id_of(const physics::Shape& shape) {
 }
 
 Offset<fb::CompoundGeometry> Encoder::compound(Builder& builder, const physics::Compound& compound) {
-  const auto children = write_each(builder, compound.children(), [&](const physics::Child& child) {
+  const auto children = write_list(builder, compound.children(), [&](const physics::Child& child) {
     const ShapeOffset form = shape(builder, child.shape);
     const auto material = child.material ? write_material(builder, *child.material) : 0;
     return fb::CreateChild(builder, form.type, form.value, Field(child.pose), material, Field(child.filter),

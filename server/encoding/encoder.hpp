@@ -14,6 +14,15 @@ template <class Table>
 using Offset = flatbuffers::Offset<Table>;
 using GeometryList = Offset<flatbuffers::Vector<Offset<fb::Geometry>>>;
 
+/// A list of the tables that `write` makes of the items.
+template <class Items, class Write>
+auto write_list(Builder& builder, const Items& items, const Write& write) {
+  std::vector<decltype(write(*items.begin()))> tables;
+  tables.reserve(items.size());
+  for (const auto& item : items) tables.push_back(write(item));
+  return builder.CreateVector(tables);
+}
+
 /// The two fields of a `shape: Shape`.
 struct ShapeOffset {
   fb::Shape type = fb::Shape::NONE;

@@ -13,18 +13,7 @@ using encoding::Builder;
 using encoding::from_fb;
 using encoding::Offset;
 using encoding::to_fb;
-
-template <class Table>
-using TableList = flatbuffers::Vector<Offset<Table>>;
-
-/// A list of the tables that `write` makes of the items.
-template <class Items, class Write>
-auto write_list(Builder& builder, const Items& items, Write write) {
-  std::vector<decltype(write(*items.begin()))> tables;
-  tables.reserve(items.size());
-  for (const auto& item : items) tables.push_back(write(item));
-  return builder.CreateVector(tables);
-}
+using encoding::write_list;
 
 template <class Table>
 void append_table(Bytes& bytes, Builder& builder, Offset<Table> root) {

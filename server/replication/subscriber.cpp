@@ -35,10 +35,7 @@ auto structs(Builder& builder, const std::vector<Struct>& values) {
 template <class Table, class Value, class Write>
 List<Table> tables(Builder& builder, const std::vector<Value>& values, Write write) {
   if (values.empty()) return {};
-  std::vector<flatbuffers::Offset<Table>> list;
-  list.reserve(values.size());
-  for (const Value& value : values) list.push_back(write(value));
-  return builder.CreateVector(list);
+  return encoding::write_list(builder, values, write);
 }
 
 }  // namespace
