@@ -16,8 +16,6 @@ class Decoder {
   /// is known already is skipped, so a message may be read twice.
   void add_geometry(const flatbuffers::Vector<flatbuffers::Offset<fb::Geometry>>* list);
   void add_geometry(const fb::Geometry& geometry);
-  /// Follows Encoder::forget_unused().
-  void forget(uint32_t id) { geometry_.erase(id); }
 
   physics::Shape shape(fb::Shape type, const void* value) const;
   room::BodyDescription body(const fb::Body& body) const;

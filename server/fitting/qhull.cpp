@@ -2,9 +2,8 @@
 
 #include <libqhull_r/qhull_ra.h>
 
-#include <algorithm>
+#include <array>
 #include <cstdio>
-#include <memory>
 #include <stdexcept>
 
 #include "physics/shapes/precise.hpp"

@@ -100,7 +100,6 @@ uint32_t Room::current_tick() const { return state_->frame.tick; }
 Checkpoint Room::checkpoint() const { return state_->save(); }
 const physics::World& Room::world() const { return state_->world; }
 physics::BodyId Room::find(std::string_view body) const { return state_->id_of(body); }
-void Room::profile_with(uint64_t (*clock)()) { state_->world.profile_with(clock); }
 
 Room::State::State(const RoomDescription& description, physics::Executor& executor)
     : world(description.world, executor), players(world, directory, description.player) {}

@@ -53,8 +53,6 @@ class Room {
   /// A body by its name or as "#ID"; BodyId{} if there is none.
   physics::BodyId find(std::string_view body) const;
 
-  void profile_with(uint64_t (*clock)());
-
  private:
   struct State;
   std::unique_ptr<State> state_;

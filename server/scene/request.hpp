@@ -5,7 +5,6 @@
 
 namespace arbiter::scene {
 
-inline constexpr size_t kMaxRequestBytes = 1 << 20;
 inline constexpr uint32_t kMaxRequestSteps = 4096;  // With each copy that `repeat` makes.
 
 /// Reads one step of a controller's request: a script step without its `tick`. A spawn with `repeat` gives a

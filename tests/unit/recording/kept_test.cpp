@@ -1,7 +1,6 @@
 // The recordings that are kept with the tests.
 
-#include "recording/cursors.hpp"
-#include "recording/verifier.hpp"
+#include "recording/simulation.hpp"
 #include "room/revision.hpp"
 #include "sessions.hpp"
 
