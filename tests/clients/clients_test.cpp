@@ -168,7 +168,7 @@ TEST_CASE("the library plays and draws, and a later run of the program gets the 
 
 TEST_CASE("the Python example plays on generated code and a socket") {
   Lawn lawn;
-  const std::string root = ARBITER_ROOT;
+  const std::string root = ARBITER_SOURCE_DIR;
   for (const char* schema : {"/schema/world.fbs", "/schema/control.fbs", "/schema/protocol.fbs"}) {
     REQUIRE(run({ARBITER_FLATC, "--python", "-o", lawn.folder / "generated", root + schema}).status == 0);
   }

@@ -1,4 +1,4 @@
 find_package(meshoptimizer REQUIRED)
 find_package(draco REQUIRED)
 
-arbiter_test(scene arbiter_scene draco::draco meshoptimizer::meshoptimizer)
+arbiter_test(scene arbiter_scene arbiter_test_programs draco::draco meshoptimizer::meshoptimizer)

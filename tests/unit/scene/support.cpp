@@ -1,8 +1,6 @@
 #include "tests/unit/scene/support.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <fstream>
 
 namespace arbiter::scene::test {
 namespace {
@@ -25,21 +23,9 @@ constexpr std::array<std::array<uint32_t, 4>, 6> kBoxFaces{
 
 }  // namespace
 
-Folder::Folder() {
-  std::string pattern = std::filesystem::temp_directory_path() / "arbiter-scene-XXXXXX";
-  REQUIRE(mkdtemp(pattern.data()) != nullptr);
-  path_ = pattern;
-}
-
-Folder::~Folder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 std::filesystem::path Folder::write(const std::string& name, std::string_view bytes) const {
-  std::filesystem::create_directories((path_ / name).parent_path());
-  std::ofstream(path_ / name, std::ios::binary) << bytes;
-  return path_ / name;
+  std::filesystem::create_directories((folder_.path() / name).parent_path());
+  return folder_.write(name, bytes);
 }
 
 int GltfWriter::add_view(std::string_view bytes, const std::string& more_json) {

@@ -10,22 +10,21 @@
 #include "physics/shapes/mesh.hpp"
 #include "scene/scene.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/programs.hpp"
 
 namespace arbiter::scene::test {
 
 /// A temporary folder of files to load.
 class Folder {
  public:
-  Folder();
-  ~Folder();
-
+  /// `name` may lead through folders, which are made.
   std::filesystem::path write(const std::string& name, std::string_view bytes) const;
   Scene load(const std::string& name, std::string_view bytes) const {
     return scene::load(write(name, bytes));
   }
 
  private:
-  std::filesystem::path path_;
+  arbiter::test::TempFolder folder_;
 };
 
 /// Writes glTF files for tests: accessors are added as arrays, and the rest is given as JSON text.
