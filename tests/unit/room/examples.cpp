@@ -31,6 +31,7 @@ struct Example : Sim {
 using Check = void (*)(const Example&);
 
 void check_shapes(const Example& it) {
+  REQUIRE_FALSE(it.events("enter").empty());
   for (const auto& touch : it.events("enter")) CHECK(touch.a != "ground");
 }
 
