@@ -43,8 +43,7 @@ void Stage::read(Letter& letter) {
   const auto input = [&](const StampedInput& stamped) {
     if (session->role == Role::player) {
       session->inputs.push(stamped, audience_.tick() + 1, /*exact=*/clock_.paused());
-    } else if (world()) {  // A player that came to a recording was made a spectator, through no fault of its
-                           // own.
+    } else if (world()) {  // A recording makes a spectator of a player, who is not to blame for that.
       dismiss(*session, Reason::unauthorized, "only a player may send input");
     }
   };

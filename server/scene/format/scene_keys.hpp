@@ -64,7 +64,7 @@ struct InterestKeys {
 
 void keys(auto& key, InterestKeys& i) {
   key.required("radius", i.radius, "A player is told only of the bodies within this many metres.");
-  key("margin", i.margin, "How much farther a body must go to leave the view; a tenth more by default.");
+  key("margin", i.margin, "How much farther a body must go to leave view; a tenth of the radius by default.");
 }
 
 struct SceneKeys {

@@ -67,9 +67,9 @@ struct Goodbye {
 /// One snapshot, which world() has just taken in.
 struct Snapshot {
   uint32_t tick = 0;
-  bool reset = false;    // The world was replaced.
-  bool joining = false;  // Some bodies in view are still to come.
-  uint32_t event_count = 0;
+  bool reset = false;        // The world was replaced.
+  bool joining = false;      // Some bodies in view are still to come.
+  uint32_t event_count = 0;  // Also with Detail::summary, which leaves `events` empty.
   std::span<const Event> events;
   /// For each input that this snapshot is the first to show, the time since it was given.
   std::span<const Time> input_latencies;
