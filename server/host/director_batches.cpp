@@ -17,7 +17,7 @@ namespace arbiter::host {
 namespace {
 
 constexpr uint32_t kMaxAdvanceTicks = 100'000;
-constexpr size_t kMaxMessageBytes = 16 << 10;
+constexpr uint32_t kMaxMessageBytes = 16 << 10;
 constexpr size_t kMaxReasonBytes = 256;
 
 struct Refusal : std::runtime_error {
@@ -139,8 +139,8 @@ void Director::plan_step(const Step& step, uint32_t place, Plan& planned) {
   };
   const auto message = [&](const Message& given) {
     if (!given.player.empty()) require_player(given.player);
-    require(given.text.size() <= kMaxMessageBytes,
-            fmt::format("the text is over {} bytes", kMaxMessageBytes));
+    const room::Problem problem = room::check_text(given.text, "message: text", kMaxMessageBytes);
+    require(problem.empty(), problem);
   };
   const auto advance = [&](const Advance& given) {
     require(given.ticks >= 1 && given.ticks <= kMaxAdvanceTicks,

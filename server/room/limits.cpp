@@ -20,16 +20,6 @@ Problem unless(bool holds, const char* key, const char* cause) {
   return holds ? Problem() : Problem(key) + " " + cause;
 }
 
-Problem check_text(std::string_view text, const char* key, uint32_t max_bytes) {
-  if (text.size() > max_bytes)
-    return Problem(key) + " is longer than " + std::to_string(max_bytes) + " bytes";
-  rapidjson::MemoryStream bytes(text.data(), text.size());
-  for (unsigned letter = 0; bytes.Tell() < text.size();) {
-    if (!rapidjson::UTF8<>::Decode(bytes, &letter)) return Problem(key) + " is not UTF-8";
-  }
-  return {};
-}
-
 /// A name by which something that exists is called.
 Problem check_reference(std::string_view name, const char* key) {
   return check_text(name, key, kMaxNameBytes);
@@ -102,6 +92,16 @@ Problem check_one(const Overlap& overlap) {
 }
 
 }  // namespace
+
+Problem check_text(std::string_view text, const char* key, uint32_t max_bytes) {
+  if (text.size() > max_bytes)
+    return Problem(key) + " is longer than " + std::to_string(max_bytes) + " bytes";
+  rapidjson::MemoryStream bytes(text.data(), text.size());
+  for (unsigned letter = 0; bytes.Tell() < text.size();) {
+    if (!rapidjson::UTF8<>::Decode(bytes, &letter)) return Problem(key) + " is not UTF-8";
+  }
+  return {};
+}
 
 Problem check_name(std::string_view name, const char* key) {
   return first_of({unless(!name.empty(), key, "must not be empty"),

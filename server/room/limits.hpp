@@ -19,6 +19,8 @@ inline constexpr float kMaxPush = 1e18F;
 
 using physics::Problem;
 
+/// Text that clients will get is UTF-8.
+Problem check_text(std::string_view text, const char* key, uint32_t max_bytes);
 /// A name of a body, a joint, a player or a value is UTF-8, is not empty, and does not start with '#'.
 Problem check_name(std::string_view name, const char* key = "name");
 

@@ -71,6 +71,17 @@ TEST_CASE("a player can be moved in the tick that an earlier batch adds it") {
   CHECK(puppet.game->body("bot").value().position.x == Approx(30));
 }
 
+TEST_CASE("a message is UTF-8, of bounded length") {
+  Puppet puppet;
+  const auto refusal_of = [&](const std::string& text) {
+    return puppet.game->apply({server::Message{text}}).error;
+  };
+  CHECK(refusal_of("Tor für Blau").empty());
+  CHECK(refusal_of("Tor f\xFCr Blau") == "step 0: message: text is not UTF-8");
+  CHECK(refusal_of(std::string(16384, 'x')).empty());
+  CHECK(refusal_of(std::string(16385, 'x')) == "step 0: message: text is longer than 16384 bytes");
+}
+
 TEST_CASE("rules cast rays, remove, kick and close") {
   using server::Raycast;
   using Type = server::Result::Type;
