@@ -15,9 +15,16 @@ constexpr float kMaxGravity_mps2 = 10'000;
 constexpr float kMaxCoefficient = 1e6F;  // Friction and damping.
 constexpr float kMaxGain = 1e15F;        // Of a joint's springs.
 
+/// As people write it: 100000 and 0.0005, but 1e12 and 1e-9.
 std::string spell(float value) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+  const bool plain = value == 0 || (std::abs(value) >= 1e-6F && std::abs(value) < 1e9F);
+  const std::chars_format format = plain ? std::chars_format::fixed : std::chars_format::scientific;
+  std::array<char, 32> buffer{};
+  std::string text(buffer.data(),
+                   std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, format).ptr);
+  const size_t e = text.find('e');
+  if (e != std::string::npos) text = text.substr(0, e + 1) + std::to_string(std::stoi(text.substr(e + 1)));
+  return text;
 }
 
 /// Collects the first problem of many checks.
