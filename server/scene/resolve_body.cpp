@@ -68,7 +68,6 @@ room::BodyDescription Resolver::body(const BodyKeys& keys, room::BodyDescription
 }
 
 std::vector<room::BodyDescription> Resolver::bodies(const BodyKeys& keys, size_t room_left, Totals& totals) {
-  keys.at.required("shape");
   if (room_left == 0) keys.at.fail("this is one more than the limit allows");
   const RepeatKeys repeat = keys.repeat.value_or(RepeatKeys{});
   const uint32_t count = count_copies(repeat, room_left);

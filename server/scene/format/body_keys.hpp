@@ -36,10 +36,9 @@ struct BodyKeys {
   std::optional<RepeatKeys> repeat;
 };
 
-void keys(auto& key, BodyKeys& b) {
+void keys_but_shape(auto& key, BodyKeys& b) {
   key("name", b.name, "How commands and events refer to it.");
   key("tag", b.tag, "Free text for clients.");
-  key("shape", b.shape, "Every body but a player's needs one.");
   key("motion", b.motion, "Dynamic by default. A kinematic body keeps its velocity, whatever it meets.");
   key("position", b.position, "In metres; y is up.");
   key("rotation", b.rotation, "A quaternion [x, y, z, w].");
@@ -57,6 +56,18 @@ void keys(auto& key, BodyKeys& b) {
   key("stay_events", b.stay_events, "Reports its contacts on every tick, not only as they begin and end.");
   keys(key, b.surface);
   key("repeat", b.repeat, "Makes a grid of copies, named NAME.0, NAME.1 and so on, with x fastest.");
+}
+
+void keys(auto& key, BodyKeys& b) {
+  key.required("shape", b.shape, "What it collides as.");
+  keys_but_shape(key, b);
+}
+
+struct PlayerBodyKeys : BodyKeys {};
+
+void keys(auto& key, PlayerBodyKeys& b) {
+  key("shape", b.shape, "In place of the control's own.");
+  keys_but_shape(key, b);
 }
 
 enum class JointType : uint8_t { fixed, ball, hinge, slider, distance };

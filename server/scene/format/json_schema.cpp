@@ -62,6 +62,8 @@ class KeyDescriber {
     (*this)(name, field, help);
   }
 
+  void for_requests(std::string_view /*name*/, std::string& /*field*/) {}
+
   template <class Variant>
   void one_of(Variant& variant, std::span<const Choice> choices) {
     one_of_ = choices;

@@ -4,6 +4,7 @@
 //
 //   key(name, field, help)               an optional key, whose JSON type follows from the field's
 //   key.required(name, field, help)
+//   key.for_requests(name, field)        one that only a controller may give, which the schema leaves out
 //   key.by_type(variant, choices)        "type" picks the alternative, whose keys lie beside it
 //   key.one_of(variant, choices)         exactly one of the choices is a key, and holds the alternative
 //

@@ -73,6 +73,10 @@ class KeyReader {
     (*this)(name, field, help);
   }
 
+  void for_requests(std::string_view name, std::string& field) {
+    if (const Json json = find(name)) read(json, field);
+  }
+
   template <class Variant>
   void by_type(Variant& variant, std::span<const Choice> choices) {
     known_.emplace_back("type");

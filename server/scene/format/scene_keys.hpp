@@ -43,7 +43,7 @@ inline constexpr auto kNames<room::Control> = std::to_array<std::string_view>({"
 struct PlayerKeys {
   Json at;
   room::PlayerSettings settings;
-  std::optional<BodyKeys> body;
+  std::optional<PlayerBodyKeys> body;
 };
 
 void keys(auto& key, PlayerKeys& p) {

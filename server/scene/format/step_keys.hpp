@@ -61,7 +61,7 @@ struct RaycastKeys {
 
 void keys(auto& key, RaycastKeys& c) {
   keys(key, c.path);
-  key("as_seen_by", c.as_seen_by, "For controllers only: casts in the world as this player last saw it.");
+  key.for_requests("as_seen_by", c.as_seen_by);
 }
 
 struct ShapecastKeys {

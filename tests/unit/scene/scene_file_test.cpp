@@ -87,6 +87,7 @@ TEST_CASE("a mistake in a body is named with its place") {
 TEST_CASE("a mistake elsewhere is named with its place") {
   const std::vector<std::array<std::string, 2>> mistakes{
       {R"("levels": [{"file": "gone.glb"}])", "levels[0].file: gone.glb: No such file"},
+      {R"("script": [{"spawn": {"name": "ghost"}}])", R"("shape" is missing)"},
       {R"("world": {"tick_rate": 0})", "world.tick_rate: must be from"},
       {R"("world": {"octree": {"max_items": 0}})", "world.octree.max_items: must be from"},
       {R"("player": {"max_slope": 45})", "player.max_slope: must be from 0 to"},
@@ -225,6 +226,16 @@ TEST_CASE("the schema gives each key's type, and allows no others") {
   const Json capsule = schema.root()["definitions"]["shape"]["oneOf"].items().at(3);
   CHECK(capsule["properties"]["type"]["enum"].items().at(0).string() == "capsule");
   CHECK(capsule["required"].item_count() == 3);
+}
+
+TEST_CASE("the schema asks for what the reader does") {
+  const JsonDocument schema(json_schema(), "schema");
+  const Json top = schema.root()["properties"];
+  const Json step = top["script"]["items"]["properties"];
+  CHECK(top["bodies"]["items"]["required"].items().at(0).string() == "shape");
+  CHECK(step["spawn"]["required"].items().at(0).string() == "shape");
+  CHECK(top["player"]["properties"]["body"]["required"].kind() == Json::Kind::absent);
+  CHECK(step["raycast"]["properties"]["as_seen_by"].kind() == Json::Kind::absent);
 }
 
 }  // namespace arbiter::scene::test
