@@ -172,19 +172,19 @@ bool Audience::up_to_date() const {
   });
 }
 
-Census Audience::census() const {
-  Census census;
+Headcount Audience::headcount() const {
+  Headcount headcount;
   for (const Session& session : sessions_) {
     const bool player = session.role == wire::Role::player;
     if (session.link) {
-      ++(player                                  ? census.players
-         : session.role == wire::Role::spectator ? census.spectators
-                                                 : census.controllers);
+      ++(player                                  ? headcount.players
+         : session.role == wire::Role::spectator ? headcount.spectators
+                                                 : headcount.controllers);
     } else if (player && !session.over) {
-      ++census.away;
+      ++headcount.away;
     }
   }
-  return census;
+  return headcount;
 }
 
 }  // namespace arbiter::host

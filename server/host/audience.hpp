@@ -83,7 +83,7 @@ class Audience {
   /// Whether every connected client has been sent the whole of the newest tick.
   bool up_to_date() const;
   /// Of the clients alone.
-  Census census() const;
+  Headcount headcount() const;
 
  private:
   struct Farewell {

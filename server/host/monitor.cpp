@@ -10,7 +10,7 @@ void Durations::add(Time duration) {
   sum_ += duration.count();
 }
 
-Census& Census::operator+=(const Census& other) {
+Headcount& Headcount::operator+=(const Headcount& other) {
   players += other.players;
   spectators += other.spectators;
   controllers += other.controllers;

@@ -33,12 +33,12 @@ class Durations {
 };
 
 /// What can be added up over rooms.
-struct Census {
+struct Headcount {
   uint32_t players = 0, spectators = 0, controllers = 0;  // That are connected.
   uint32_t away = 0;                                      // Players that may yet resume.
   uint32_t bodies = 0, awake = 0;
 
-  Census& operator+=(const Census& other);
+  Headcount& operator+=(const Headcount& other);
 };
 
 struct RoomReport {
@@ -46,7 +46,7 @@ struct RoomReport {
   uint32_t tick = 0;
   bool paused = false;
   uint64_t late_ticks = 0;
-  Census census;
+  Headcount headcount;
   /// When its present run began, or else when its next is to. Time::max() if only a letter can wake it.
   Time due = Time::max();
 };

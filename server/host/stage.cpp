@@ -129,17 +129,17 @@ void Stage::account(Time finished) {
 }
 
 void Stage::report(Time due) {
-  Census census = audience_.census();
+  Headcount headcount = audience_.headcount();
   if (const physics::World* simulated = world()) {
     const physics::WorldCounts counts = simulated->counts();
-    census.bodies = counts.bodies;
-    census.awake = counts.awake;
+    headcount.bodies = counts.bodies;
+    headcount.awake = counts.awake;
   }
   listing_.update([&](RoomReport& report) {
     report.tick = audience_.tick();
     report.paused = clock_.paused();
     report.late_ticks = totals_.late_ticks;
-    report.census = census;
+    report.headcount = headcount;
     report.due = due;
   });
 }

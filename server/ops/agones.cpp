@@ -93,7 +93,7 @@ class Reporter {
   /// It ends rather than going back to Ready, since its main room bears the marks of what was played there.
   void stop_if_unused(std::string_view state, std::string_view allocated_at, const Condition& condition) {
     const bool allocated_anew = std::exchange(allocated_at_, allocated_at) != allocated_at;
-    const bool used = condition.players() + condition.census.spectators > 0;
+    const bool used = condition.players() + condition.headcount.spectators > 0;
     if (state != "Allocated" || allocated_anew || used || !unused_since_) {
       unused_since_ = state == "Allocated" && !used ? std::optional(now_) : std::nullopt;
     } else if (now_ - *unused_since_ >= settings_.idle_time && !condition.draining) {

@@ -64,16 +64,16 @@ void expose_ticks(Exposition& out, const host::Monitor& monitor) {
 }
 
 void expose_rooms(Exposition& out, const Condition& condition) {
-  const host::Census& census = condition.census;
+  const host::Headcount& headcount = condition.headcount;
   out.family(MetricType::Gauge, "rooms", "Open rooms, with the main one.").sample(condition.named_rooms + 1);
   out.family(MetricType::Gauge, "stuck_rooms", "Rooms whose tick is overdue by the health timeout.")
       .sample(condition.stuck_rooms);
-  out.family(MetricType::Gauge, "bodies", "Bodies, static ones included.").sample(census.bodies);
-  out.family(MetricType::Gauge, "awake_bodies", "Bodies that are being simulated.").sample(census.awake);
+  out.family(MetricType::Gauge, "bodies", "Bodies, static ones included.").sample(headcount.bodies);
+  out.family(MetricType::Gauge, "awake_bodies", "Bodies that are being simulated.").sample(headcount.awake);
   out.family(MetricType::Gauge, "clients", "Clients that are connected to a room.")
-      .sample(census.players, "role", "player")
-      .sample(census.spectators, "role", "spectator")
-      .sample(census.controllers, "role", "controller");
+      .sample(headcount.players, "role", "player")
+      .sample(headcount.spectators, "role", "spectator")
+      .sample(headcount.controllers, "role", "controller");
   out.family(MetricType::Gauge, "draining", "1 once the server has been told to stop.")
       .sample(condition.draining ? 1 : 0);
 }

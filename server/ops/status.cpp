@@ -10,7 +10,7 @@ Condition condition_of(std::span<const host::RoomReport> rooms, host::Time overd
   for (const host::RoomReport& room : rooms) {
     if (!room.name.empty()) ++condition.named_rooms;
     if (room.due < overdue) ++condition.stuck_rooms;
-    condition.census += room.census;
+    condition.headcount += room.headcount;
   }
   return condition;
 }
@@ -32,11 +32,11 @@ std::string room_list(std::span<const host::RoomReport> rooms, host::Time overdu
     number("late_ticks", room.late_ticks);
     flag("paused", room.paused);
     flag("stuck", room.due < overdue);
-    number("players", room.census.players);
-    number("away", room.census.away);
-    number("spectators", room.census.spectators);
-    number("controllers", room.census.controllers);
-    number("bodies", room.census.bodies);
+    number("players", room.headcount.players);
+    number("away", room.headcount.away);
+    number("spectators", room.headcount.spectators);
+    number("controllers", room.headcount.controllers);
+    number("bodies", room.headcount.bodies);
     json.EndObject();
   }
   json.EndArray();

@@ -8,12 +8,12 @@ namespace arbiter::ops {
 struct Condition {
   uint32_t named_rooms = 0;
   uint32_t stuck_rooms = 0;
-  host::Census census;
+  host::Headcount headcount;
   bool draining = false;
 
   bool healthy() const { return stuck_rooms == 0; }
   /// With those who may yet resume.
-  uint32_t players() const { return census.players + census.away; }
+  uint32_t players() const { return headcount.players + headcount.away; }
 };
 
 /// A room is stuck if it was due before `overdue`, and has not finished that run. One that is paused or

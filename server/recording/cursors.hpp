@@ -47,7 +47,7 @@ class OutcomeCursor {
  private:
   const Recording& recording_;
   BlockReader blocks_;
-  PoseHistory history_;
+  PoseTracks history_;
   std::unique_ptr<OutcomeReader> batch_;
   uint64_t batch_offset_ = 0;
   uint64_t offset_;

@@ -95,7 +95,7 @@ std::optional<Difference> compare_bodies(const room::Mirror& recorded, const roo
 }
 
 std::optional<Difference> compare_state(const room::Mirror& recorded, const room::BodyUpdate& replayed,
-                                        const Precision& precision) {
+                                        const Tolerance& tolerance) {
   const room::Mirror::Body* body = recorded.find(replayed.id);
   if (!body) return Difference{"body " + label(recorded, replayed.id) + ", present", "false", "true"};
   const physics::BodyState &a = body->state, &b = replayed.state;
@@ -103,17 +103,17 @@ std::optional<Difference> compare_state(const room::Mirror& recorded, const room
     return Difference{"body " + label(*body->info) + ", " + field, words_for(was), words_for(is)};
   };
 
-  if (length(a.pose.position - b.pose.position) > precision.position_m) {
+  if (length(a.pose.position - b.pose.position) > tolerance.position_m) {
     return differs("position", a.pose.position, b.pose.position);
   }
-  if (largest_error(a.pose.rotation, b.pose.rotation) > precision.rotation) {
+  if (largest_error(a.pose.rotation, b.pose.rotation) > tolerance.rotation) {
     return differs("rotation", a.pose.rotation, b.pose.rotation);
   }
-  if (precision.velocities && a.velocity != b.velocity) return differs("velocity", a.velocity, b.velocity);
-  if (precision.velocities && a.angular_velocity != b.angular_velocity) {
+  if (tolerance.velocities && a.velocity != b.velocity) return differs("velocity", a.velocity, b.velocity);
+  if (tolerance.velocities && a.angular_velocity != b.angular_velocity) {
     return differs("angular_velocity", a.angular_velocity, b.angular_velocity);
   }
-  if (precision.sleep && a.asleep != b.asleep) return differs("asleep", a.asleep, b.asleep);
+  if (tolerance.sleep && a.asleep != b.asleep) return differs("asleep", a.asleep, b.asleep);
   return {};
 }
 

@@ -14,7 +14,7 @@ struct Difference {
 };
 
 /// How closely two states must agree.
-struct Precision {
+struct Tolerance {
   float position_m = 0;
   float rotation = 0;  // For each of the quaternion's components.
   bool sleep = true;
@@ -27,7 +27,7 @@ struct Precision {
 std::optional<Difference> compare_bodies(const room::Mirror& recorded, const room::Frame& recorded_frame,
                                          const room::Frame& replayed);
 std::optional<Difference> compare_state(const room::Mirror& recorded, const room::BodyUpdate& replayed,
-                                        const Precision& precision);
+                                        const Tolerance& tolerance);
 /// Of the events and of the answers to queries, bit for bit.
 std::optional<Difference> compare_reports(const room::Mirror& recorded, const room::Frame& recorded_frame,
                                           const room::Frame& replayed);

@@ -9,7 +9,7 @@ constexpr size_t kMaxBatchBytes = 96 << 10;
 
 }  // namespace
 
-void OutcomeBatch::add(const room::Frame& frame, PoseHistory& history) {
+void OutcomeBatch::add(const room::Frame& frame, PoseTracks& history) {
   if (empty()) first_tick_ = frame.tick;
   ticks_.emplace_back(static_cast<uint32_t>(frame.updates.size()),
                       static_cast<uint32_t>(frame.events.size()));
@@ -50,7 +50,7 @@ Bytes OutcomeBatch::encode(size_t initial_bodies) const {
   return payload;
 }
 
-OutcomeReader::OutcomeReader(ByteView payload, const room::RoomDescription& room, PoseHistory& history)
+OutcomeReader::OutcomeReader(ByteView payload, const room::RoomDescription& room, PoseTracks& history)
     : room_(room),
       history_(history),
       payload_(payload),

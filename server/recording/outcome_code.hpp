@@ -12,7 +12,7 @@ class OutcomeBatch {
   /// `fresh` says that the history is empty before the first frame.
   explicit OutcomeBatch(bool fresh) : fresh_(fresh) {}
 
-  void add(const room::Frame& frame, PoseHistory& history);
+  void add(const room::Frame& frame, PoseTracks& history);
   bool empty() const { return ticks_.empty(); }
   bool full() const;
 
@@ -36,14 +36,14 @@ struct TickRun {
 class OutcomeReader {
  public:
   /// Empties the history if the block is fresh.
-  OutcomeReader(ByteView payload, const room::RoomDescription& room, PoseHistory& history);
+  OutcomeReader(ByteView payload, const room::RoomDescription& room, PoseTracks& history);
 
   bool done() const { return next_tick_ == run_.count; }
   void read(room::Frame& frame);
 
  private:
   const room::RoomDescription& room_;
-  PoseHistory& history_;
+  PoseTracks& history_;
   ByteReader payload_;
   TickRun run_;
   Bytes word_bytes_;

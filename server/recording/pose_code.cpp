@@ -55,7 +55,7 @@ GridPoint unpack_errors(uint32_t nibbles, ByteReader& extras) {
 
 }  // namespace
 
-void PoseHistory::begin_tick(size_t count) {
+void PoseTracks::begin_tick(size_t count) {
   std::swap(ids_, last_ids_);
   std::swap(tracks_, last_tracks_);
   ids_.resize(count);
@@ -63,19 +63,19 @@ void PoseHistory::begin_tick(size_t count) {
   next_ = 0;
 }
 
-inline const PoseTrack* PoseHistory::find(room::BodyNumber id) {
+inline const PoseTrack* PoseTracks::find(room::BodyNumber id) {
   while (next_ < last_ids_.size() && last_ids_[next_] < id) ++next_;
   return next_ < last_ids_.size() && last_ids_[next_] == id ? &last_tracks_[next_++] : nullptr;
 }
 
-inline void PoseHistory::store(size_t index, room::BodyNumber id, const PoseTrack* last, GridPoint position,
-                               GridPoint rotation) {
+inline void PoseTracks::store(size_t index, room::BodyNumber id, const PoseTrack* last, GridPoint position,
+                              GridPoint rotation) {
   ids_[index] = id;
   tracks_[index] = last ? PoseTrack{position, rotation, position - last->position, rotation - last->rotation}
                         : PoseTrack{position, rotation};
 }
 
-void encode_poses(PoseHistory& history, std::span<const room::BodyUpdate> updates, Bytes& words,
+void encode_poses(PoseTracks& history, std::span<const room::BodyUpdate> updates, Bytes& words,
                   Bytes& extras) {
   history.begin_tick(updates.size());
   words.resize(words.size() + 4 * updates.size());
@@ -102,7 +102,7 @@ void encode_poses(PoseHistory& history, std::span<const room::BodyUpdate> update
   }
 }
 
-void decode_poses(PoseHistory& history, uint32_t count, ByteReader& words, ByteReader& extras,
+void decode_poses(PoseTracks& history, uint32_t count, ByteReader& words, ByteReader& extras,
                   std::vector<room::BodyUpdate>& updates) {
   const ByteView in = words.take(size_t{4} * count);
   history.begin_tick(count);

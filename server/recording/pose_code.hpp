@@ -20,7 +20,7 @@ struct PoseTrack {
 };
 
 /// What both ends remember: the last tick's bodies, by id. Each tick is a merge of two sorted lists.
-class PoseHistory {
+class PoseTracks {
  public:
   void begin_tick(size_t count);
   /// The id that is thought to come next; 0 if there is none.
@@ -37,11 +37,11 @@ class PoseHistory {
 };
 
 /// Appends a word for each update, and whatever does not fit in it.
-void encode_poses(PoseHistory& history, std::span<const room::BodyUpdate> updates, Bytes& words,
+void encode_poses(PoseTracks& history, std::span<const room::BodyUpdate> updates, Bytes& words,
                   Bytes& extras);
 
 /// Replaces `updates`. Rotations are as on the grid, not of unit length, and velocities are zero.
-void decode_poses(PoseHistory& history, uint32_t count, ByteReader& words, ByteReader& extras,
+void decode_poses(PoseTracks& history, uint32_t count, ByteReader& words, ByteReader& extras,
                   std::vector<room::BodyUpdate>& updates);
 
 }  // namespace arbiter::recording

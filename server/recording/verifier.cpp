@@ -7,7 +7,7 @@ namespace {
 
 /// Rounding moves each of three coordinates by half a step. Bringing a rotation back to unit length adds to
 /// that.
-constexpr Precision kStoredPrecision{kPositionStep_m, 2 * kRotationStep, true, false};
+constexpr Tolerance kStoredTolerance{kPositionStep_m, 2 * kRotationStep, true, false};
 
 const Recording& comparable(const Recording& recording, bool has_tolerance) {
   // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the caller keeps the recording.
@@ -47,10 +47,10 @@ std::optional<Difference> Verifier::compare(const room::Frame& replayed) {
   const room::Mirror& recorded = playback_.mirror();
   if (auto difference = compare_bodies(recorded, *stored, replayed)) return difference;
 
-  const Precision precision =
-      tolerance_m_ ? Precision{*tolerance_m_ + kPositionStep_m, kInfinity, false, false} : kStoredPrecision;
+  const Tolerance tolerance =
+      tolerance_m_ ? Tolerance{*tolerance_m_ + kPositionStep_m, kInfinity, false, false} : kStoredTolerance;
   for (const room::BodyUpdate& update : replayed.updates) {
-    if (auto difference = compare_state(recorded, update, precision)) return difference;
+    if (auto difference = compare_state(recorded, update, tolerance)) return difference;
   }
   // A body that moved then may be at rest now.
   auto moved = replayed.updates.begin();
@@ -59,7 +59,7 @@ std::optional<Difference> Verifier::compare(const room::Frame& replayed) {
     if (moved != replayed.updates.end() && moved->id == update.id) continue;
     const physics::BodyId body = room().find(room::unnamed(update.id));
     if (!body) continue;
-    if (auto difference = compare_state(recorded, {update.id, room().world().state(body)}, precision)) {
+    if (auto difference = compare_state(recorded, {update.id, room().world().state(body)}, tolerance)) {
       return difference;
     }
   }

@@ -45,7 +45,7 @@ class Writer {
   size_t initial_bodies_;
   TickEncoder ticks_;
   Bytes payload_;
-  PoseHistory poses_;
+  PoseTracks poses_;
   std::shared_ptr<OutcomeBatch> batch_;
 };
 

@@ -22,7 +22,7 @@ TEST_CASE("poses come back within half a step, whichever bodies move and however
     return std::uniform_real_distribution<float>(-reach, reach)(random);
   };
   std::vector<room::BodyUpdate> bodies(40), decoded;
-  PoseHistory written, read;
+  PoseTracks written, read;
   for (int tick = 0; tick < 300; ++tick) {
     std::vector<room::BodyUpdate> updates;
     for (uint32_t i = 0; i < bodies.size(); ++i) {
@@ -50,7 +50,7 @@ TEST_CASE("poses come back within half a step, whichever bodies move and however
 }
 
 TEST_CASE("a pose's word is as the format's page shows it") {
-  PoseHistory history;
+  PoseTracks history;
   Bytes words, extras;
   for (const float x : {1024.0F, 1027.0F, 1029.0F}) {
     const room::BodyUpdate update{5, {.pose = {{x / 1024, 0, 0}}}};
