@@ -86,6 +86,7 @@ void Client::set_input(const Input& input) {
 }
 
 Session& Client::session() { return state_->connection.session(); }
+const Session& Client::session() const { return state_->connection.session(); }
 
 std::string Client::cause() const { return state_->connection.cause(); }
 

@@ -31,7 +31,7 @@ void Session::set_input(const Input& input, Time now) {
   core_->inputs.set(input, core_->drawn_tick.value_or(world().tick), now);
 }
 
-void Session::look(std::optional<Vec3> center, float radius) {
+void Session::set_view(std::optional<Vec3> center, float radius) {
   if (core_->options.role == Role::player) throw std::logic_error("a player's view follows its body");
   if (!is_finite(center.value_or(Vec3{})) || !std::isfinite(radius) || radius < 0) {
     throw std::invalid_argument("a view must be finite, and its radius not negative");

@@ -166,7 +166,7 @@ TEST_CASE("a game with no cap on its frame rate floods nobody, even in a paused 
   for (int frame = 0; frame < 8000; ++frame) {
     const client::Vec3 somewhere{static_cast<float>(frame), 0, 1};
     ann.session.set_input({.look = somewhere}, rig.now);
-    watcher.session.look(somewhere);
+    watcher.session.set_view(somewhere);
     rig.pass(100us);
   }
   CHECK(ann.joined());

@@ -25,9 +25,10 @@ class Client {
   /// Sent at once.
   void set_input(const Input& input);
   const Picture& draw() { return session().draw(now()); }
-  const World& world() { return session().world(); }
+  const World& world() const { return session().world(); }
   /// What is asked of it is sent by the next poll().
   Session& session();
+  const Session& session() const;
 
   /// The clock that the session runs on.
   static Time now() { return std::chrono::steady_clock::now().time_since_epoch(); }

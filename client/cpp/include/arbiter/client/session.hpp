@@ -144,7 +144,7 @@ class Session {
   /// Throws std::invalid_argument for a number that is not finite.
   void set_input(const Input& input, Time now);
   /// Moves a spectator's view. Without a centre it sees everything; a radius of 0 is the scene's.
-  void look(std::optional<Vec3> center, float radius = 0);
+  void set_view(std::optional<Vec3> center, float radius = 0);
   /// Sends a controller's steps, as JSON. Returns the number that the reply will have.
   uint32_t request(std::string_view steps);
   /// Ends the session, so that the server need not keep the body.
