@@ -20,7 +20,7 @@ TEST_CASE("a player reaches the goal, and nobody sinks into the ground") {
       if (event.type == "trigger_enter" && event.a == "goal") ++goals;
     }
     for (const Replay::Body& body : match.bodies()) {
-      if (body.is_player) REQUIRE(body.position.y > 0.45F);
+      if (body.player) REQUIRE(body.position.y > 0.45F);
     }
   }
   CHECK(goals >= 1);

@@ -7,7 +7,7 @@
 namespace arbiter {
 namespace {
 
-Replay::Vector to_public(Vec3 v) { return {v.x, v.y, v.z}; }
+Replay::Vec3 to_public(Vec3 v) { return {v.x, v.y, v.z}; }
 
 Replay::Body to_public(const room::Mirror::Body& body) {
   const auto& [pose, velocity, angular_velocity, asleep] = body.state;
@@ -19,8 +19,8 @@ Replay::Body to_public(const room::Mirror::Body& body) {
           .velocity = to_public(velocity),
           .angular_velocity = to_public(angular_velocity),
           .asleep = asleep,
-          .is_player = body.info->player,
-          .is_static = body.info->description.def.motion == physics::Motion::fixed};
+          .motion = static_cast<Replay::Motion>(body.info->description.def.motion),
+          .player = body.info->player};
 }
 
 template <class Work>

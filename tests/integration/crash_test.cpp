@@ -96,7 +96,7 @@ TEST_CASE("a busy server that is killed fifty times loses nothing that a client 
   Replay match(file);
   for (const auto& [tick, seen] : sightings) {
     while (match.tick() < tick) REQUIRE(match.step());
-    const Replay::Vector real = match.body(seen.player).value().position;
+    const Replay::Vec3 real = match.body(seen.player).value().position;
     CAPTURE(tick);
     REQUIRE((real.x == seen.position.x && real.y == seen.position.y && real.z == seen.position.z));
   }

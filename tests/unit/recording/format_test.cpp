@@ -46,7 +46,7 @@ TEST_CASE("format version 1 still gives its poses and events") {
 
   match.seek(130);
   const Replay::Body red = match.body("red").value();
-  CHECK((red.id == 14 && red.is_player && red.position.x == 7.4140625F && red.position.z == 7.3359375F));
+  CHECK((red.id == 14 && red.player && red.position.x == 7.4140625F && red.position.z == 7.3359375F));
   CHECK(red.rotation.y == Approx(-0.6380962));
   CHECK((match.body("sign")->asleep && match.body("gem")->position.y == 1.6796875F));
   const Replay::Event landing = match.events().at(0);

@@ -156,7 +156,8 @@ TEST_CASE("the public interface gives the same story in every mode") {
   Replay replay(folder / "a.arb",
                 GENERATE(Replay::Mode::verify, Replay::Mode::simulate, Replay::Mode::stored));
   CHECK((replay.tick() == 0 && replay.last_tick() == 240 && replay.complete()));
-  CHECK((replay.bodies().size() == 11 && replay.body("ground")->is_static && !replay.body("red")));
+  CHECK((replay.bodies().size() == 11 && replay.body("ground")->motion == Replay::Motion::fixed &&
+         !replay.body("red")));
 
   const auto bolt_breaks = [&] {
     return std::ranges::any_of(replay.events(),
@@ -165,7 +166,7 @@ TEST_CASE("the public interface gives the same story in every mode") {
   while (replay.step() && !bolt_breaks()) continue;
   CHECK(replay.tick() == 40);
   replay.seek(190);
-  CHECK((replay.value("score") == "1:0" && replay.body("blue")->is_player &&
+  CHECK((replay.value("score") == "1:0" && replay.body("blue")->player &&
          replay.body("#9")->tag == "keep out"));
   replay.seek(40);
   CHECK((bolt_breaks() && replay.value("score").empty()));

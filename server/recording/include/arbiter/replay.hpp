@@ -26,30 +26,32 @@ class Replay {
     using std::runtime_error::runtime_error;
   };
 
-  struct Vector {
+  struct Vec3 {
     float x = 0, y = 0, z = 0;
   };
-  struct Rotation {
+  struct Quat {
     float x = 0, y = 0, z = 0, w = 1;
   };
+
+  enum class Motion : uint8_t { dynamic, kinematic, fixed /* "static" in scene files */ };
 
   struct Body {
     uint32_t id = 0;
     std::string name;  // "#ID" if it has none.
     std::string tag;
-    Vector position;
-    Rotation rotation;
-    Vector velocity, angular_velocity;
+    Vec3 position;
+    Quat rotation;
+    Vec3 velocity, angular_velocity;
     bool asleep = false;
-    bool is_player = false;
-    bool is_static = false;
+    Motion motion = Motion::dynamic;
+    bool player = false;
   };
 
   struct Event {
     std::string type;  // As in the JSON lines: "collision_enter", "trigger_exit", "joint_break"...
     std::string a, b;  // Bodies. For a trigger, `a` is the trigger; for "out_of_world", the body.
     std::string joint;
-    Vector point, normal;  // These five are for "collision_enter" and "collision_stay".
+    Vec3 point, normal;  // These five are for "collision_enter" and "collision_stay".
     float depth = 0, speed = 0, impulse = 0;
   };
 
