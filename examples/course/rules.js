@@ -68,12 +68,14 @@ async function raiseBridge() {
 
 /** Moves a kinematic body to and fro, with a second's rest at each end, until the game closes. */
 async function shuttle(/** @type {string} */ body, /** @type {Vec3} */ from, /** @type {Vec3} */ to, seconds = 2) {
+  // A request can be lost with the connection. The next leg starts afresh, and makes up for it.
+  const report = (/** @type {unknown} */ error) => console.error(`The ${body} missed a move:`, error);
   for (; ; [from, to] = [to, from]) {
     await game.wait(1);
     const speed = (/** @type {0 | 1 | 2} */ axis) => (to[axis] - from[axis]) / seconds;
-    await game.send({ set: { body, position: from, velocity: [speed(0), speed(1), speed(2)] } });
+    await game.send({ set: { body, position: from, velocity: [speed(0), speed(1), speed(2)] } }).catch(report);
     await game.wait(seconds);
-    await game.send({ set: { body, velocity: [0, 0, 0] } });
+    await game.send({ set: { body, velocity: [0, 0, 0] } }).catch(report);
   }
 }
 

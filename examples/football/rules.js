@@ -56,12 +56,13 @@ game.on("input", async ({ player, pressed }) => {
 
 let celebrating = false;
 
-game.on("trigger_enter", async ({ a: goal, b: body }) => {
+game.on("trigger_enter", async ({ a: goal, b: body, ofView }) => {
   if (body.name !== "ball" || celebrating) return;
   celebrating = true;
   try {
     const team = goal.name === "Blue goal" ? RED : BLUE;
-    const score = goals(team) + 1;
+    // Restarted rules also hear of a ball that is in the net already. That is no new goal.
+    const score = goals(team) + (ofView ? 0 : 1);
     const won = score >= GOALS_TO_WIN;
     await game.send([share(team.name, score), { message: { text: `${team.name} ${won ? "wins" : "scores"}!` } }]);
     await game.wait(2);

@@ -3,8 +3,9 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { ArbiterError, type Controller } from "arbiter-client";
 import { MATCHES } from "./matches.js";
-import { inFolder, inProject, PROGRAM } from "./server.js";
+import { inFolder, inProject, must, PROGRAM, serve } from "./server.js";
 
 for (const [name, play] of Object.entries(MATCHES)) {
   test(`a match of ${name} is played to its end, and replays without its rules`, () =>
@@ -14,6 +15,40 @@ for (const [name, play] of Object.entries(MATCHES)) {
       execFileSync(PROGRAM, ["replay", "--strict", file], { stdio: "pipe" });
     }));
 }
+
+/** Steps in small turns, so that the rules can act between them. */
+async function pass(seconds: number, clock: Controller, rules: Controller): Promise<void> {
+  for (let tick = 0; tick < seconds * clock.tickRate; tick += 6) {
+    await clock.send({ step: 6 });
+    await rules.ping();
+    await rules.ping();
+  }
+}
+
+test("football's rules, restarted while a goal is celebrated, count it once and kick off", () =>
+  serve("examples/football/scene.json", ["--paused"], async (server) => {
+    const clock = await server.control();
+    const first = await server.runRules("football");
+    await clock.send({ set: { body: "ball", position: [17, 0.8, 0] } });
+    await pass(0.5, clock, first);
+    assert.equal(clock.world.values.get("Blue"), "1");
+    first.close();
+    await pass(3, clock, await server.runRules("football"));
+    assert.equal(clock.world.values.get("Blue"), "1");
+    assert(Math.abs(must(clock.world.find("ball")).position[0]) < 0.01);
+  }));
+
+test("the course's shuttles go on after a request is lost", (t) =>
+  serve("examples/course/scene.json", ["--paused"], async (server) => {
+    const clock = await server.control();
+    const rules = await server.runRules("course");
+    const printed = t.mock.method(console, "error", () => undefined);
+    t.mock.method(rules, "send", () => Promise.reject(new ArbiterError("disconnected", "lost")), { times: 2 });
+    await pass(6, clock, rules);
+    assert.notEqual(must(clock.world.find("ferry")).velocity[2], 0);
+    assert.notEqual(must(clock.world.find("target")).velocity[0], 0);
+    assert.equal(printed.mock.callCount(), 2);
+  }));
 
 test("the tutorial's code is the football game's", () => {
   const read = (path: string): string => readFileSync(inProject(path), "utf8");
