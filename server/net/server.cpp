@@ -30,11 +30,10 @@ void allow_every_descriptor() {
 
 /// The answer to a probe. Strangers may read it, so it names no room.
 Page verdict(const ops::Condition& condition, bool unless_draining) {
-  constexpr const char* kText = "text/plain; charset=utf-8";
-  constexpr uint16_t kUnavailable = 503;
-  if (!condition.healthy()) return {kText, "a tick loop is stuck\n", kUnavailable};
-  if (unless_draining && condition.draining) return {kText, "the server is stopping\n", kUnavailable};
-  return {kText, "ok\n"};
+  constexpr uint16_t kOk = 200, kUnavailable = 503;
+  if (!condition.healthy()) return text_page(kUnavailable, "a tick loop is stuck");
+  if (unless_draining && condition.draining) return text_page(kUnavailable, "the server is stopping");
+  return text_page(kOk, "ok");
 }
 
 }  // namespace

@@ -21,8 +21,8 @@ std::string write_bowl(const TempFolder& folder) {
   folder.write("bowl.obj",
                "v -6 0 -6\nv 6 0 -6\nv 6 0 6\nv -6 0 6\nv -20 10 -20\nv 20 10 -20\nv 20 10 20\nv -20 10 20\n"
                "v -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nv 0 0.6 0\n"
-               "f 4 3 2 1\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\nf 10 9 13\nf 11 10 13\nf 12 11 13\nf "
-               "9 12 13\n");
+               "f 4 3 2 1\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n"
+               "f 10 9 13\nf 11 10 13\nf 12 11 13\nf 9 12 13\n");
   return folder.write("bowl.json", R"({
     "levels": [{ "file": "bowl.obj" }],
     "bodies": [

@@ -139,9 +139,8 @@ class Swarm {
       return static_cast<double>(total - before) / span_s;
     };
     cli::log_info(
-        fmt::format("{:.0f} s: {} bots, {:.0f} snapshots/s, {:.0f} events/s, {:.1f} kB/s, latency p50 {:.1f} "
-                    "p99 {:.1f} ms, "
-                    "tick {:.2f} ms",
+        fmt::format("{:.0f} s: {} bots, {:.0f} snapshots/s, {:.0f} events/s, {:.1f} kB/s, "
+                    "latency p50 {:.1f} p99 {:.1f} ms, tick {:.2f} ms",
                     seconds(elapsed), live, rate(tally_.snapshots, summarised_.snapshots),
                     rate(tally_.events, summarised_.events), rate(tally_.bytes, summarised_.bytes) / 1000,
                     tally_.recent_latencies.quantile_ms(0.5), tally_.recent_latencies.quantile_ms(0.99),

@@ -86,8 +86,8 @@ std::optional<Input> parse_input(std::string_view line) {
   MemoryStream bytes(line.data(), line.size());
   EncodedInputStream<UTF8<>, MemoryStream> text(bytes);  // It skips a byte-order mark.
   InputReader reader;
-  const ParseResult result =
-      Reader().Parse < kParseCommentsFlag | kParseTrailingCommasFlag | kParseIterativeFlag > (text, reader);
+  constexpr unsigned kFlags = kParseCommentsFlag | kParseTrailingCommasFlag | kParseIterativeFlag;
+  const ParseResult result = Reader().Parse<kFlags>(text, reader);
   if (result.Code() == kParseErrorDocumentEmpty) return std::nullopt;
   expect(!result.IsError(),
          "column " + std::to_string(result.Offset() + 1) + ": " + GetParseError_En(result.Code()));

@@ -131,7 +131,7 @@ void Printer::print(const Snapshot& snapshot, const Session& session) {
   }
 }
 
-void Printer::finish(Client& client, bool connected) {
+void Printer::finish(const Client& client, bool connected) {
   if (state_owed_) print_state(client.session());
   cli::flush_output();
   if (connected || done_) return;

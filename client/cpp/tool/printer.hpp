@@ -13,7 +13,7 @@ class Printer {
   void print(const Snapshot& snapshot, const Session& session);
   /// Prints the last state, unless that has been done. Then throws, unless the session is going on or the
   /// server ended it in the ordinary way.
-  void finish(Client& client, bool connected);
+  void finish(const Client& client, bool connected);
 
   bool json() const { return json_; }
   bool counts_ticks() const { return ticks_.has_value(); }

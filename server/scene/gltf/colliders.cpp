@@ -10,8 +10,8 @@
 namespace arbiter::scene::gltf {
 namespace {
 
-constexpr float kOpenPlaneSize_m =
-    20'000;  // Stands for an infinite side of a plane that is not a half-space.
+/// Stands for an infinite side of a plane that is not a half-space.
+constexpr float kOpenPlaneSize_m = 20'000;
 
 bool nearly_equal(float a, float b) { return std::abs(a - b) <= 1e-4F * max(a, b); }
 
