@@ -11,8 +11,9 @@ add_subdirectory(solver)
 find_package(Threads REQUIRED)
 arbiter_library(physics
   SOURCES executor.cpp limits.cpp world.cpp
-          world/arrivals.cpp world/bodies.cpp world/checkpoint.cpp world/contacts.cpp world/edits.cpp world/guard.cpp
-          world/locality.cpp world/manifold_pool.cpp world/pair_kernel.cpp world/pairing.cpp world/patch_manifold.cpp world/queries.cpp world/sleep.cpp
+          world/arrivals.cpp world/backstops.cpp world/bodies.cpp world/checkpoint.cpp world/contacts.cpp
+          world/edits.cpp world/guard.cpp world/locality.cpp world/manifold_pool.cpp world/pair_kernel.cpp
+          world/pairing.cpp world/patch_manifold.cpp world/queries.cpp world/sleep.cpp
           world/solving.cpp world/step.cpp world/touches.cpp
   PUBLIC arbiter_shapes
   PRIVATE arbiter_broadphase arbiter_narrowphase arbiter_solver Threads::Threads)

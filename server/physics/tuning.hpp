@@ -66,6 +66,8 @@ inline constexpr float kContactMargin_m = 0.02F;
 inline constexpr float kSlop_m = 0.005F;
 /// Surfaces this close are touching: a little more than rounding error in the working range.
 inline constexpr float kTouchDistance_m = 0.0002F;
+/// Normals that agree to this cosine differ only by rounding.
+inline constexpr float kSameNormalCosine = 0.999999F;
 /// Contacts whose normals agree to this cosine (0.8 degrees) share a patch,
 inline constexpr float kSamePatchCosine = 0.9999F;
 /// and to this one (20 degrees) once a pair has all the patches that it may.

@@ -83,8 +83,8 @@ float collide_shapes(const Collider& a, const Collider& b, const Approach& appro
     return collide_spheres(b.pose.position - a.pose.position, sphere_a->radius, sphere_b->radius,
                            approach.motion, scratch.patches);
   }
-  const Path path{approach.motion, approach.coasting, {0, 0, 1},
-                  approach.spin,   approach.level,    approach.planar};
+  const Path path{approach.motion, approach.coasting, {0, 0, 1},         approach.spin,
+                  approach.level,  approach.planar,   approach.backstops};
   return compound ? collide_compounds(a, b, path, scratch)
                   : collide_parts(a, b, b.pose.position, path, scratch);
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "physics/shapes/mesh.hpp"
@@ -17,6 +18,14 @@ struct Collider {
   Transform pose;
 };
 
+/// A plane that another contact keeps b in front of. What lies wholly behind it can push b no other way.
+struct Backstop {
+  Vec3 normal;
+  float offset = 0;                 // From b's origin.
+  float depth = 0;                  // A part of b that reaches farther behind it than this is not kept.
+  std::array<float, 3> firmness{};  // Where several apply, the greatest counts.
+};
+
 /// How b is expected to move against a in the coming step.
 struct Approach {
   Vec3 motion;          // The displacement of b less that of a, gravity included.
@@ -24,6 +33,7 @@ struct Approach {
   float spin = 0;       // The farthest that turning can move the two surfaces towards each other, in m.
   bool level = false;   // a is static or kinematic, so it may lie flush with others like it.
   bool planar = false;  // Normals must lie in the xy plane.
+  std::span<const Backstop> backstops;  // The firmest first.
 };
 
 /// The most patches that a pair gets.
@@ -43,6 +53,13 @@ struct Patch {
   float least_separation() const {
     return *std::min_element(separations.begin(), separations.begin() + count);
   }
+  /// Where a's surface is met, as an offset from where b's origin is now.
+  Vec3 point_on_a(uint32_t i, Vec3 motion) const {
+    const Vec3 travel = motion * time;
+    return points[i] + travel - normal * ((separations[i] + dot(travel, normal)) / 2);
+  }
+  /// Whether all that it touches of a is behind the other's plane, or less than a ledge in front of it.
+  bool is_behind(const Patch& front, Vec3 motion) const;
 };
 
 /// The materials of the two children that a patch's `parts` names, or of the shapes themselves.
@@ -71,6 +88,7 @@ struct CollisionScratch {
   std::vector<Triangle> triangles;
   std::vector<collision::Facet> facets;
   std::vector<collision::Facet*> pending;
+  std::vector<Backstop> backstops;
   Allowance allowance;  // For overlaps() and shapecast(). It is endless between queries.
 };
 

@@ -15,6 +15,7 @@ struct Path {
   float spin = 0;
   bool level = false;
   bool planar = false;
+  std::span<const Backstop> backstops;
 
   /// How far the motion takes b against `normal`.
   float closing(Vec normal) const { return -dot(motion, normal); }

@@ -75,6 +75,7 @@ class MeshContact {
     const Vec lowest = b_.center + support(b_, -normal) - normal * b_.rounding;
     const float height = dot(lowest - facet.triangle.axes.x(), normal), closing = path_.closing(normal);
     if (height > max(tuning::kContactMargin_m, closing) + path_.spin) return;
+    if (is_behind_backstop(facet.triangle, normal)) return;
     pending_.push_back(&facet);
     // A point that is deep under the face may have got there round the rim.
     if (height < -tuning::kSlop_m && b_.kind != Convex::point) return;
@@ -116,8 +117,9 @@ class MeshContact {
     for (const Support& under : supports_) {
       if (under.covers(triangle)) return rest_on(under, triangle);
     }
+    if (is_behind_backstop(triangle, gap.normal)) return;
     const float alignment = dot(gap.normal, triangle.normal);
-    if (alignment > 0.999999F) return accept(facet);
+    if (alignment > tuning::kSameNormalCosine) return accept(facet);
 
     const Vec on_rim =
         gap.located ? gap.point - gap.normal * (gap.separation / 2) : support(triangle, gap.normal);
@@ -139,6 +141,12 @@ class MeshContact {
     } else if (alignment > 0.7F) {
       add_footing(triangle, b_, triangle.normal, time, path_, patches_);
     }
+  }
+
+  bool is_behind_backstop(const Convex& triangle, Vec normal) {
+    if (path_.backstops.empty() || !rest_behind_backstop(triangle, b_, normal, path_, patches_)) return false;
+    distance_ = 0;
+    return true;
   }
 
   /// Whether b is about to cross the rim onto the face, as at the foot of a ramp.
@@ -181,8 +189,15 @@ float collide_mesh(const PlacedMesh& mesh, const Collider& b, const Path& path, 
   find_facets(mesh, piece, motion, margin, scratch);
   if (scratch.facets.empty()) return margin;
 
-  Path local{motion,     mesh.to_frame(path.coasting), mesh.to_frame(path.depth_axis), path.spin, path.level,
-             path.planar};
+  scratch.backstops.assign(path.backstops.begin(), path.backstops.end());
+  for (Backstop& stop : scratch.backstops) stop.normal = mesh.to_frame(stop.normal).plain();
+  Path local{motion,
+             mesh.to_frame(path.coasting),
+             mesh.to_frame(path.depth_axis),
+             path.spin,
+             path.level,
+             path.planar,
+             scratch.backstops};
   const size_t first = scratch.patches.size();
   const float distance = MeshContact(piece, local, scratch).run(scratch.facets);
   join_patches(scratch.patches, first, motion, [](uint32_t, uint32_t) { return true; });

@@ -152,18 +152,19 @@ void flatten_patches(std::vector<Patch>& patches) {
 
 }  // namespace collision
 
+bool Patch::is_behind(const Patch& front, Vec3 motion) const {
+  const Vec3 on_front = front.point_on_a(0, motion);
+  for (uint32_t i = 0; i < count; ++i) {
+    if (dot(point_on_a(i, motion) - on_front, front.normal) > tuning::kSlop_m) return false;
+  }
+  return true;
+}
+
 bool hides(const Patch& front, const Patch& back, Vec3 motion) {
   if (back.time <= front.time || dot(front.normal, back.normal) > tuning::kSamePatchCosine) return false;
   // A ramp that starts under the floor is met under the floor too, and must be kept.
   if (!back.at_rim && dot(front.normal, back.normal) > 0.05F) return false;
-  const auto on_a = [&](const Patch& patch, uint32_t i) {
-    const Vec3 travel = motion * patch.time;
-    return patch.points[i] + travel - patch.normal * ((patch.separations[i] + dot(travel, patch.normal)) / 2);
-  };
-  for (uint32_t i = 0; i < back.count; ++i) {
-    if (dot(on_a(back, i) - on_a(front, 0), front.normal) > tuning::kSlop_m) return false;
-  }
-  return true;
+  return back.is_behind(front, motion);
 }
 
 }  // namespace arbiter::physics

@@ -93,8 +93,8 @@ bool skim_any_face(const Convex& a, const Convex& b, const Touch& touch, const P
   float best_merit = -kInfinity;
   bool on_face = false;  // The touch is on a floor already.
   for_each_face_seen(a, b.center, [&](Vec face) {
-    on_face =
-        on_face || (dot(face, touch.gap.normal) > 0.999999F && dot(path.coasting - path.motion, face) > 0);
+    on_face = on_face || (dot(face, touch.gap.normal) > tuning::kSameNormalCosine &&
+                          dot(path.coasting - path.motion, face) > 0);
     // The likeliest floor is the face that b is pressed onto and moves along.
     const float merit = dot(path.coasting - path.motion, face) - std::abs(dot(path.coasting, face));
     const Skim how = merit > best_merit ? judge_skim(a, b, face, touch, path) : Skim::none;
@@ -105,6 +105,20 @@ bool skim_any_face(const Convex& a, const Convex& b, const Touch& touch, const P
   });
   if (on_face && best == Skim::hovers) return false;
   return add_skim(best, a, b, best_face, touch, path, patches);
+}
+
+bool rest_behind_backstop(const Convex& a, const Convex& b, Vec normal, const Path& path,
+                          std::vector<Patch>& patches) {
+  if (a.kind == Convex::plane) return false;
+  for (const Backstop& stop : path.backstops) {
+    const float top = dot(a.center, stop.normal) + reach(a, stop.normal) - stop.offset;
+    const float bottom = dot(b.center, stop.normal) - reach(b, -stop.normal) - stop.offset;
+    if (top > ledge_height(b, stop.normal) || bottom < -stop.depth) continue;
+    if (dot(normal, stop.normal) > tuning::kSameNormalCosine) return false;
+    add_footing(a, b, stop.normal, 0, path, patches);
+    return true;
+  }
+  return false;
 }
 
 }  // namespace arbiter::physics::collision

@@ -20,7 +20,7 @@ struct alignas(32) Manifold {
   Vec3 anchor_a;  // From each centre of mass to the middle of the patch.
   float static_friction = 0;
   Vec3 anchor_b;
-  float unused = 0;
+  float surface = 0;  // From that middle to a's surface, along the normal.
 
   // The moment about the middle of a unit impulse at each point, along the two tangents.
   std::array<float, 4> arm1{};

@@ -21,24 +21,11 @@ void drop_manifold(Pair& pair, Manifold* manifold, Worker& worker) {
   pair.lone_points = 0;
 }
 
-/// Lists the arrivals of the bodies that meet more than one body of the level, by body and then by time.
-void list_rival_arrivals(WorldState& world) {
-  constexpr uint32_t kSeveral = UINT32_MAX;
-  world.first_met.assign(world.bodies.awake.size() + 1, 0);
-  const auto met_by = [&](const Arrival& arrival) -> uint32_t& {
-    return world.first_met[world.bodies.in_solver[arrival.pair->b] & ~kReadOnly];
-  };
-  for (const Worker& worker : world.workers) {
-    for (const Arrival& arrival : worker.arrivals) {
-      uint32_t& met = met_by(arrival);
-      met = met == 0 || met == arrival.pair->a ? arrival.pair->a : kSeveral;
-    }
-  }
+/// By body, and then by time.
+void list_arrivals(WorldState& world) {
   world.arrivals.clear();
   for (const Worker& worker : world.workers) {
-    for (const Arrival& arrival : worker.arrivals) {
-      if (met_by(arrival) == kSeveral) world.arrivals.push_back(&arrival);
-    }
+    for (const Arrival& arrival : worker.arrivals) world.arrivals.push_back(&arrival);
   }
   std::ranges::sort(world.arrivals, {}, [](const Arrival* x) {
     return std::tuple(x->pair->b, x->patch.time, x->pair->a, x->index);
@@ -60,9 +47,7 @@ void note_arrivals(Pair& pair, const Approach& approach, Worker& worker) {
 }
 
 void drop_hidden_arrivals(WorldState& world) {
-  if (std::ranges::all_of(world.workers, [](const Worker& worker) { return worker.arrivals.empty(); }))
-    return;
-  list_rival_arrivals(world);
+  list_arrivals(world);
   std::array<const Arrival*, kMaxFronts> fronts{};
   size_t front_count = 0;
   for (const Arrival* back : world.arrivals) {

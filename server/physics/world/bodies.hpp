@@ -21,6 +21,7 @@ struct Body {
   Surface surface;
   bool fixed_rotation = false;
   bool axis_aligned = false;
+  uint16_t level_pairs = 0;  // How many it has with bodies that are not dynamic.
   float mass = kInfinity;
   Vec3 moments = splat(kInfinity);
 };
@@ -65,6 +66,9 @@ class Bodies {
   bool is_dynamic(uint32_t slot) const { return cold[slot].motion == Motion::dynamic; }
   bool is_moving(uint32_t slot) const {
     return motions[slot].velocity != Vec3{} || motions[slot].angular_velocity != Vec3{};
+  }
+  void count_pair(uint32_t a, uint32_t b, int change) {
+    if (!is_dynamic(a)) cold[b].level_pairs = static_cast<uint16_t>(cold[b].level_pairs + change);
   }
   void add_awake(uint32_t slot);
   void remove_awake(uint32_t slot);

@@ -100,8 +100,9 @@ void transfer_pair(auto& archive, Pair& pair) {
 }
 
 void transfer_manifold(auto& archive, Manifold& m) {
-  archive(m.normal, m.tangent, m.anchor_a, m.anchor_b, m.friction, m.static_friction, m.restitution, m.arm1,
-          m.arm2, m.separations, m.impulses, m.friction_impulse, m.step_impulse, m.count, m.parts);
+  archive(m.normal, m.tangent, m.anchor_a, m.anchor_b, m.surface, m.friction, m.static_friction,
+          m.restitution, m.arm1, m.arm2, m.separations, m.impulses, m.friction_impulse, m.step_impulse,
+          m.count, m.parts);
 }
 
 void transfer_impulses(auto& archive, JointConstraint& joint) {
@@ -123,7 +124,7 @@ bool is_in_range(const Manifold& m) {
     if (!is_moderate({{m.arm1[i], m.arm2[i], m.separations[i]}})) return false;
   }
   return length_squared(m.normal) < 2 && length_squared(m.tangent) < 2 &&
-         is_moderate({m.anchor_a, m.anchor_b}) && std::isfinite(m.step_impulse);
+         is_moderate({m.anchor_a, m.anchor_b, splat(m.surface)}) && std::isfinite(m.step_impulse);
 }
 
 void restore_bodies(WorldState& world, SaveReader& read, FunctionRef<const BodyDef&(BodyId)> describe) {
@@ -191,6 +192,7 @@ void restore_pairs(WorldState& world, SaveReader& read) {
       expect_saved(manifold.count >= 1 && manifold.count <= 4, "a manifold with a wrong count");
       expect_saved(is_in_range(manifold), "a manifold out of range");
     }
+    world.bodies.count_pair(pair.a, pair.b, 1);
     if (manifolds == 1) pair.lone_points = static_cast<uint8_t>(pair.manifolds->count);
   }
   expect_saved(world.pairs.restore(std::move(pairs), active, {}), "a wrong list of pairs");

@@ -20,7 +20,7 @@ float spin_of(const WorldState& world, uint32_t slot) {
   return motion.reach * min(length(rolls ? cross(turn, rotate(motion.rotation, {0, 1, 0})) : turn), 2);
 }
 
-Approach approach_of(const WorldState& world, const Pair& pair) {
+Approach approach_of(const WorldState& world, const Pair& pair, std::span<const Backstop> backstops) {
   const BodyMotion &a = world.bodies.motions[pair.a], &b = world.bodies.motions[pair.b];
   const float step_s = world.solver.step_s();
   const Vec3 coasting = (b.velocity - a.velocity) * step_s;
@@ -29,7 +29,8 @@ Approach approach_of(const WorldState& world, const Pair& pair) {
       .coasting = coasting,
       .spin = spin_of(world, pair.a) + spin_of(world, pair.b),
       .level = !world.bodies.is_dynamic(pair.a),
-      .planar = world.settings.planar};
+      .planar = world.settings.planar,
+      .backstops = backstops};
 }
 
 float recycle_distance(const Bodies& bodies, const Pair& pair, std::span<const Patch> patches) {
@@ -57,11 +58,13 @@ void replace_manifolds(Pair& pair, Worker& worker) {
   pair.lone_points = worker.manifolds.size() == 1 ? static_cast<uint8_t>(worker.manifolds[0].count) : 0;
 }
 
-void collide_pair(const WorldState& world, Pair& pair, Worker& worker) {
+}  // namespace
+
+void collide_pair(const WorldState& world, Pair& pair, std::span<const Backstop> backstops, Worker& worker) {
   const Bodies& bodies = world.bodies;
   const BodyMotion &a = bodies.motions[pair.a], &b = bodies.motions[pair.b];
   const Collider collider_a = world.collider(pair.a), collider_b = world.collider(pair.b);
-  const Approach approach = approach_of(world, pair);
+  const Approach approach = approach_of(world, pair, backstops);
   float clearance = kInfinity;
   worker.collision.patches.clear();
   if ((pair.flags & Pair::kCollides) != 0) {
@@ -85,21 +88,35 @@ void collide_pair(const WorldState& world, Pair& pair, Worker& worker) {
     const auto [material_a, material_b] = materials_of(collider_a, collider_b, patch.parts);
     build_manifold(manifold, patch, pair.offset + approach.motion * patch.time + from_b, from_b, *material_a,
                    *material_b);
+    const Vec3 middle = manifold.anchor_b - from_b + approach.motion * patch.time;
+    manifold.surface = dot(patch.point_on_a(0, approach.motion) - middle, patch.normal);
     inherit_impulses(manifold, pair.manifolds);
     if (patch.time > 0) pair.slack = 0;
-    if ((pair.flags & Pair::kTouching) == 0 && manifold.least_separation() <= 0)
-      pair.flags |= Pair::kOverlapped;
   }
   replace_manifolds(pair, worker);
-  if (approach.level) note_arrivals(pair, approach, worker);
-  // Waking also keeps a body that was about to sleep awake, until a new overlap has been pushed out.
-  for (const uint32_t slot : {pair.a, pair.b}) {
-    if (bodies.is_dynamic(slot) && (!bodies.is_awake(slot) || (pair.flags & Pair::kOverlapped) != 0))
-      worker.found.push_back(slot);
+  if (!backstops.empty()) return;
+  if (approach.level && bodies.cold[pair.b].level_pairs > 1) note_arrivals(pair, approach, worker);
+  if (approach.level && is_in_doubt(world, pair, worker.collision.patches, approach.motion)) {
+    worker.doubtful.push_back(world.pairs.position(pair));
+  } else {
+    accept_contacts(world, pair, worker);
   }
 }
 
-}  // namespace
+void accept_contacts(const WorldState& world, Pair& pair, Worker& worker) {
+  if (pair.manifolds == nullptr) return;
+  if ((pair.flags & Pair::kTouching) == 0) {
+    for (const Manifold* manifold = pair.manifolds; manifold != nullptr; manifold = manifold->next) {
+      if (manifold->least_separation() <= 0) pair.flags |= Pair::kOverlapped;
+    }
+  }
+  // Waking also keeps a body that was about to sleep awake, until a new overlap has been pushed out.
+  for (const uint32_t slot : {pair.a, pair.b}) {
+    if (world.bodies.is_dynamic(slot) &&
+        (!world.bodies.is_awake(slot) || (pair.flags & Pair::kOverlapped) != 0))
+      worker.found.push_back(slot);
+  }
+}
 
 void update_contacts(WorldState& world) {
   world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
@@ -111,10 +128,11 @@ void update_contacts(WorldState& world) {
       prefetch(soon.manifolds);
       prefetch(&world.bodies.cold[soon.a]);
       prefetch(&world.bodies.cold[soon.b]);
-      collide_pair(world, *stale[i], worker);
+      collide_pair(world, *stale[i], {}, worker);
     }
   });
   drop_hidden_arrivals(world);
+  settle_doubtful_pairs(world);
   wake(world, world.collect_found());
 }
 

@@ -45,6 +45,7 @@ void end_pairs(WorldState& world, std::vector<uint32_t>& positions) {
     const Pair& pair = world.pairs.all()[position];
     list_open(world, pair, EventType::collision_exit, EventType::trigger_exit, world.events);
     world.workers[0].stock.release(pair.manifolds);
+    world.bodies.count_pair(pair.a, pair.b, -1);
   }
   sort_events(std::span(world.events).subspan(first_event));
   world.pairs.remove(positions);
@@ -69,6 +70,7 @@ void update_pairs(WorldState& world) {
   for (const auto [first, second] : broadphase.find_new_pairs(is_wanted)) {
     const auto [a, b] = in_pair_order(world.bodies, first, second);
     world.pairs.add({.a = a, .b = b, .flags = interest(world, a, b)});
+    world.bodies.count_pair(a, b, 1);
     ++world.pairs_since_sort;
     world.retirement_due |= !world.bodies.is_awake(a) && !world.bodies.is_awake(b);
   }

@@ -48,6 +48,7 @@ struct alignas(64) Worker {
   CollisionScratch collision;
   std::vector<Manifold> manifolds;
   std::vector<Arrival> arrivals;
+  std::vector<uint32_t> doubtful;  // Positions of pairs.
   std::vector<uint32_t> found;
   std::vector<Event> events;
 };
@@ -100,8 +101,9 @@ struct WorldState {
   StepProfile profile;
 
   // Only memory, reused from step to step. The first three are empty between uses.
-  std::vector<uint32_t> positions, slots, waking, islands, first_met;
+  std::vector<uint32_t> positions, slots, waking, islands;
   std::vector<const Arrival*> arrivals;
+  std::vector<Backstop> backstops;
   Scratch<ClosePair> close_pairs;  // Each chunk of pairs fills the start of its own stretch.
   std::vector<uint32_t> close_counts;
 };
@@ -119,6 +121,10 @@ void review_pairs(WorldState& world, uint32_t slot);
 // contacts.cpp
 /// Brings every active pair's manifolds up to date, and wakes what they touch.
 void update_contacts(WorldState& world);
+/// Replaces the pair's manifolds. With no backstops, it also accepts them or lists the pair as doubtful.
+void collide_pair(const WorldState& world, Pair& pair, std::span<const Backstop> backstops, Worker& worker);
+/// Notes what the pair's new manifolds overlap, and whom they wake.
+void accept_contacts(const WorldState& world, Pair& pair, Worker& worker);
 /// Once it is settled which bodies are awake in this step.
 void list_close_pairs(WorldState& world);
 /// Makes the body's pairs collide afresh in the next step.
@@ -129,6 +135,12 @@ void distrust_contacts(WorldState& world, uint32_t slot);
 void note_arrivals(Pair& pair, const Approach& approach, Worker& worker);
 /// Drops those that the body could reach only by passing through another.
 void drop_hidden_arrivals(WorldState& world);
+
+// backstops.cpp
+/// Whether another contact may hide one of these patches of a pair with the level.
+bool is_in_doubt(const WorldState& world, const Pair& pair, std::span<const Patch> patches, Vec3 motion);
+/// Accepts the contacts of the workers' doubtful pairs, once those that are hidden have been replaced.
+void settle_doubtful_pairs(WorldState& world);
 
 // locality.cpp
 /// Sorts the awake bodies and their pairs by place, if enough pairs are new.

@@ -112,13 +112,36 @@ TEST_CASE("tumbling shapes do not trip on the seams between bodies") {
   }
 }
 
-// A known fault, which docs/collision.md states. When it is mended, this says so by failing.
-TEST_CASE("a tumbling drum does not trip between separate meshes", "[!shouldfail]") {
+TEST_CASE("a shape whose landing digs it into one piece does not hit the side of the next") {
   const std::vector<Puck> all = pucks();
-  const Shape& drum = std::ranges::find(all, "standing drum", &Puck::name)->shape;
-  Dice dice(0);
-  const Quat rotation = dice.rotation();
-  CHECK(trip_speed(paving(Paving::separate_meshes), drum, rotation, dice.in_cube(5)) < 0.1F);
+  for (const Paving kind : {Paving::separate_meshes, Paving::boxes, Paving::compound, Paving::blocks}) {
+    const std::vector<Placed> floor = paving(kind);
+    for (const auto& [name, seed] : {std::pair{"standing drum", 0U},
+                                     {"standing drum", 143},
+                                     {"turned slab", 143},
+                                     {"crate", 44},
+                                     {"crate", 167},
+                                     {"hull", 186},
+                                     {"dumbbell", 126}}) {
+      INFO(name << " and paving" << static_cast<int>(kind) << ", seed " << seed);
+      Dice dice(seed);
+      const Quat rotation = dice.rotation();
+      CHECK(trip_speed(floor, std::ranges::find(all, name, &Puck::name)->shape, rotation, dice.in_cube(5)) <
+            0.1F);
+    }
+  }
+}
+
+TEST_CASE("the lip of a tray holds it at the edge of a table of tiles") {
+  const Shape tray = std::make_shared<const Compound>(std::vector<Child>{
+      {Box{{1.5F, 0.05F, 0.5F}}, {{-1.5F, 0.05F, 0}}}, {Box{{0.05F, 0.06F, 0.5F}}, {{0.05F, 0.04F, 0}}}});
+  for (const Paving kind : {Paving::boxes, Paving::compound, Paving::blocks}) {
+    INFO("tray and paving" << static_cast<int>(kind) << ", seed 0");
+    Trial trial(0);
+    trial.fix(paving(kind));
+    const auto track = trial.watch(trial.add(tray, {{8.2F, 0, 0}}, {-0.5F, 0, 0}), 60);
+    CHECK(worst(track, [](const BodyState& s) { return 8 - s.pose.position.x; }) == Approx(0).margin(0.002));
+  }
 }
 
 TEST_CASE("stacks of drums and hulls stand and sleep") {

@@ -17,10 +17,10 @@ struct Puck {
 /// Every kind of shape, standing and lying, about `size` across.
 std::vector<Puck> pucks(float size = 1);
 
-enum class Paving { mesh, fine_mesh, loose_triangles, separate_meshes, boxes, hulls, compound };
+enum class Paving { mesh, fine_mesh, loose_triangles, separate_meshes, boxes, hulls, compound, blocks };
 inline constexpr std::array kPavings{
     Paving::mesh,  Paving::fine_mesh, Paving::loose_triangles, Paving::separate_meshes,
-    Paving::boxes, Paving::hulls,     Paving::compound};
+    Paving::boxes, Paving::hulls,     Paving::compound,        Paving::blocks};
 
 /// The pieces of a flat floor at y = 0, from -8 to 8 m in x and z.
 std::vector<Placed> paving(Paving kind);
