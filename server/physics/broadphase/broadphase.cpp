@@ -130,6 +130,7 @@ std::span<const IdPair> Broadphase::find_new_pairs(FunctionRef<bool(uint32_t, ui
     rebuild_sweep();
     sweep_.for_each_slab(executor_, [&](uint32_t slab, uint32_t worker) {
       sweep_.find_pairs(slab, [&](std::span<const IdPair> pairs) {
+        for (const auto [a, b] : pairs) prefetch(&proxies_[a].paired), prefetch(&proxies_[b].paired);
         for (const auto [a, b] : pairs) consider(finders_[worker], a, b);
       });
     });
@@ -137,7 +138,9 @@ std::span<const IdPair> Broadphase::find_new_pairs(FunctionRef<bool(uint32_t, ui
   executor_.for_each(static_cast<uint32_t>(moved_.size()), kSearchGrain,
                      [&](uint32_t begin, uint32_t end, uint32_t worker) {
                        Finder& finder = finders_[worker];
-                       for (const uint32_t id : std::span(moved_).subspan(begin, end - begin)) {
+                       for (uint32_t i = begin; i < end; ++i) {
+                         prefetch(&proxies_[moved_[std::min(i + 8, end - 1)]]);
+                         const uint32_t id = moved_[i];
                          const Home home = status_[id].home;
                          if (home == Home::none) continue;
                          finder.candidates.clear();

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "physics/math/prefetch.hpp"
-
 #include "physics/shapes/float4.hpp"
 
 namespace arbiter::physics {
@@ -104,7 +103,7 @@ void Sweep::fill_slab(uint32_t index) {
   Aabb bounds;
   uint16_t longest = 0;
   for (uint32_t at = slab_starts_[index], end = slab_starts_[index + 1]; at < end; ++at) {
-    prefetch(&items_[tags_[std::min(at + 8, end - 1)] & kIdBits]);
+    prefetch(&items_[tags_[std::min(at + 24, end - 1)] & kIdBits]);
     const Item item = items_[tags_[at] & kIdBits];
     const auto values = std::bit_cast<std::array<float, 6>>(item.box);
     for (size_t column = 0; column < 6; ++column) coordinates_[column * stride_ + at] = values[column];

@@ -19,22 +19,22 @@ namespace {
 
 /// A lane's worth of bodies. Spare lanes repeat the last body, and so write the same values again.
 struct BodyGroup {
-  std::span<const uint32_t> slots;
-  SolverBody first;
+  std::span<const SolverBody> bodies;
+  const uint32_t* awake;
 
-  HWY_INLINE size_t body(size_t lane) const { return std::min(lane, slots.size() - 1); }
+  HWY_INLINE SolverBody body(size_t lane) const { return bodies[std::min(lane, bodies.size() - 1)]; }
 
   template <class Record>
   HWY_INLINE Records<Record> by_slot(Record* array) const {
     Records<Record> records;
-    for (size_t lane = 0; lane < kLanes; ++lane) records[lane] = array + slots[body(lane)];
+    for (size_t lane = 0; lane < kLanes; ++lane) records[lane] = array + awake[body(lane) - 1];
     return records;
   }
 
   template <class Record>
   HWY_INLINE Records<Record> in_solver(Record* array) const {
     Records<Record> records;
-    for (size_t lane = 0; lane < kLanes; ++lane) records[lane] = array + first + body(lane);
+    for (size_t lane = 0; lane < kLanes; ++lane) records[lane] = array + body(lane);
     return records;
   }
 
@@ -137,6 +137,7 @@ HWY_INLINE void load_group(const SolverContext& context, const BodyGroup& group)
   write(group.in_solver(context.previous), damped);
   damped.linear += (broadcast(context.gravity) * velocity.w + xyz(acceleration)) * context.substep_s;
   write(group.in_solver(context.velocities), damped);
+  for (const SolverBody body : group.bodies) context.displacements[body] = {};
 }
 
 HWY_INLINE void store_group(const SolverContext& context, const BodyGroup& group, bool keep_trail,
@@ -173,64 +174,69 @@ HWY_INLINE void store_group(const SolverContext& context, const BodyGroup& group
       (body.center.y < context.kill_height) | (max_component(abs(body.center)) > kMaxCoordinate_m);
   std::array<float, kLanes> flags;
   store(only_if(left_box, kLeftBox) + only_if(lost, kLeftWorld), flags.data());
-  for (size_t i = 0; i < group.slots.size(); ++i) news[i] = static_cast<uint8_t>(flags[i]);
+  for (size_t i = 0; i < group.bodies.size(); ++i) news[group.bodies[i] - 1] = static_cast<uint8_t>(flags[i]);
 }
 
-HWY_INLINE BodyGroup group_at(std::span<const uint32_t> slots, SolverBody first, uint32_t at) {
-  return {slots.subspan(at, std::min<size_t>(kLanes, slots.size() - at)), first + at};
+HWY_INLINE BodyGroup group_at(const SolverContext& context, std::span<const SolverBody> bodies, size_t at) {
+  return {bodies.subspan(at, std::min<size_t>(kLanes, bodies.size() - at)), context.awake};
 }
 
 /// Slots come in no order that the CPU could foresee.
 template <class... Record>
-HWY_INLINE void prefetch_group(std::span<const uint32_t> slots, size_t at, const Record*... arrays) {
-  for (size_t i = at; i < std::min(at + kLanes, slots.size()); ++i) (prefetch(arrays + slots[i]), ...);
+HWY_INLINE void prefetch_group(const SolverContext& context, std::span<const SolverBody> bodies, size_t at,
+                               const Record*... arrays) {
+  for (size_t i = at; i < std::min(at + kLanes, bodies.size()); ++i)
+    (prefetch(arrays + context.awake[bodies[i] - 1]), ...);
 }
 
 // Velocities and displacements have one layout, so sub-steps treat them as plain runs of floats.
-using TwistTag = hn::CappedTag<float, sizeof(Twist) / sizeof(float)>;
+constexpr size_t kTwistFloats = sizeof(Twist) / sizeof(float);
+using TwistTag = hn::CappedTag<float, kTwistFloats>;
 
-HWY_INLINE float* floats(Twist* twists) { return reinterpret_cast<float*>(twists); }
+HWY_INLINE float* floats(Twist& twist) { return reinterpret_cast<float*>(&twist); }
 
 }  // namespace
 
 uint32_t lane_count() { return kLanes; }
 
-void load_bodies(const SolverContext& context, std::span<const uint32_t> slots, SolverBody first) {
-  for (uint32_t at = 0; at < slots.size(); at += kLanes) {
-    prefetch_group(slots, at + 2 * kLanes, context.records.motions, context.records.inertias);
-    load_group(context, group_at(slots, first, at));
+void load_bodies(const SolverContext& context, std::span<const SolverBody> bodies) {
+  for (uint32_t at = 0; at < bodies.size(); at += kLanes) {
+    prefetch_group(context, bodies, at + 2 * kLanes, context.records.motions, context.records.inertias);
+    load_group(context, group_at(context, bodies, at));
   }
-  std::fill_n(floats(context.displacements + first), slots.size() * sizeof(Twist) / sizeof(float), 0.0F);
 }
 
-void advance_bodies(const SolverContext& context, SolverBody first, uint32_t count) {
+void advance_bodies(const SolverContext& context, std::span<const SolverBody> bodies) {
   const TwistTag tag;
   const auto substep_s = hn::Set(tag, context.substep_s);
-  const float *velocity = floats(context.velocities + first),
-              *end = floats(context.velocities + first + count);
-  float* moved = floats(context.displacements + first);
-  for (; velocity < end; velocity += hn::Lanes(tag), moved += hn::Lanes(tag)) {
-    hn::Store(hn::Load(tag, moved) + hn::Load(tag, velocity) * substep_s, tag, moved);
+  Twist *const velocities = context.velocities, *const displacements = context.displacements;
+  for (const SolverBody body : bodies) {
+    for (size_t i = 0; i < kTwistFloats; i += hn::Lanes(tag)) {
+      float* moved = floats(displacements[body]) + i;
+      hn::Store(hn::Load(tag, moved) + hn::Load(tag, floats(velocities[body]) + i) * substep_s, tag, moved);
+    }
   }
 }
 
-void carry_bodies(const SolverContext& context, SolverBody first, uint32_t count) {
+void carry_bodies(const SolverContext& context, std::span<const SolverBody> bodies) {
   const TwistTag tag;
-  float *velocity = floats(context.velocities + first), *previous = floats(context.previous + first);
-  const float* end = floats(context.velocities + first + count);
-  for (; velocity < end; velocity += hn::Lanes(tag), previous += hn::Lanes(tag)) {
-    const auto now = hn::Load(tag, velocity);
-    hn::Store(now + (now - hn::Load(tag, previous)), tag, velocity);
-    hn::Store(now, tag, previous);
+  Twist *const velocities = context.velocities, *const previous = context.previous;
+  for (const SolverBody body : bodies) {
+    for (size_t i = 0; i < kTwistFloats; i += hn::Lanes(tag)) {
+      float *velocity = floats(velocities[body]) + i, *before = floats(previous[body]) + i;
+      const auto now = hn::Load(tag, velocity);
+      hn::Store(now + (now - hn::Load(tag, before)), tag, velocity);
+      hn::Store(now, tag, before);
+    }
   }
 }
 
-void store_bodies(const SolverContext& context, std::span<const uint32_t> slots, SolverBody first,
-                  bool keep_trail, uint8_t* news) {
-  for (uint32_t at = 0; at < slots.size(); at += kLanes) {
-    prefetch_group(slots, at + kLanes, context.records.motions, context.records.inertias,
+void store_bodies(const SolverContext& context, std::span<const SolverBody> bodies, bool keep_trail,
+                  uint8_t* news) {
+  for (uint32_t at = 0; at < bodies.size(); at += kLanes) {
+    prefetch_group(context, bodies, at + 2 * kLanes, context.records.motions, context.records.inertias,
                    context.records.extents);
-    store_group(context, group_at(slots, first, at), keep_trail, news + at);
+    store_group(context, group_at(context, bodies, at), keep_trail, news);
   }
 }
 
@@ -241,7 +247,9 @@ bool refit_body(const SolverContext& context, uint32_t slot) {
                        {broadcast(motion.rotation.xyz()), motion.rotation.w},
                        {broadcast(motion.velocity), broadcast(motion.angular_velocity)},
                        motion.gravity_scale};
-  return any(refit(context, BodyGroup{{&slot, 1}, 0}.by_slot(context.records.extents), body, splat(0)));
+  Records<BodyExtent> extents;
+  extents.fill(context.records.extents + slot);
+  return any(refit(context, extents, body, splat(0)));
 }
 
 }  // namespace arbiter::physics::HWY_NAMESPACE
@@ -254,24 +262,24 @@ HWY_EXPORT(lane_count);
 uint32_t lane_count() { return HWY_DYNAMIC_DISPATCH(lane_count)(); }
 
 HWY_EXPORT(load_bodies);
-void load_bodies(const SolverContext& context, std::span<const uint32_t> slots, SolverBody first) {
-  HWY_DYNAMIC_DISPATCH(load_bodies)(context, slots, first);
+void load_bodies(const SolverContext& context, std::span<const SolverBody> bodies) {
+  HWY_DYNAMIC_DISPATCH(load_bodies)(context, bodies);
 }
 
 HWY_EXPORT(advance_bodies);
-void advance_bodies(const SolverContext& context, SolverBody first, uint32_t count) {
-  HWY_DYNAMIC_DISPATCH(advance_bodies)(context, first, count);
+void advance_bodies(const SolverContext& context, std::span<const SolverBody> bodies) {
+  HWY_DYNAMIC_DISPATCH(advance_bodies)(context, bodies);
 }
 
 HWY_EXPORT(carry_bodies);
-void carry_bodies(const SolverContext& context, SolverBody first, uint32_t count) {
-  HWY_DYNAMIC_DISPATCH(carry_bodies)(context, first, count);
+void carry_bodies(const SolverContext& context, std::span<const SolverBody> bodies) {
+  HWY_DYNAMIC_DISPATCH(carry_bodies)(context, bodies);
 }
 
 HWY_EXPORT(store_bodies);
-void store_bodies(const SolverContext& context, std::span<const uint32_t> slots, SolverBody first,
-                  bool keep_trail, uint8_t* news) {
-  HWY_DYNAMIC_DISPATCH(store_bodies)(context, slots, first, keep_trail, news);
+void store_bodies(const SolverContext& context, std::span<const SolverBody> bodies, bool keep_trail,
+                  uint8_t* news) {
+  HWY_DYNAMIC_DISPATCH(store_bodies)(context, bodies, keep_trail, news);
 }
 
 HWY_EXPORT(refit_body);

@@ -20,6 +20,7 @@ struct SolverContext {
   Softness contact, static_contact, joint;
 
   BodyRecords records{};
+  const uint32_t* awake = nullptr;  // The slot of each SolverBody, from 1.
   // By SolverBody.
   Twist* velocities = nullptr;
   Twist* previous = nullptr;  // The velocities at the start of the sub-step.
@@ -51,19 +52,17 @@ uint32_t joint_kind(const JointConstraint& joint);
 std::array<uint32_t, Schedule::kKinds> joint_batch_bytes();
 void solve_joints(Pass pass, const SolverContext& context, std::span<Batch> batches);
 
-// `slots` are awake bodies, numbered from `first` in the solver's arrays.
-
 /// Fills the solver's arrays, and applies damping and the first sub-step's gravity.
-void load_bodies(const SolverContext& context, std::span<const uint32_t> slots, SolverBody first);
+void load_bodies(const SolverContext& context, std::span<const SolverBody> bodies);
 /// Adds a sub-step's motion to the displacements.
-void advance_bodies(const SolverContext& context, SolverBody first, uint32_t count);
+void advance_bodies(const SolverContext& context, std::span<const SolverBody> bodies);
 /// Starts the next sub-step by repeating the last one's change of velocity: gravity and the warm start in
 /// one.
-void carry_bodies(const SolverContext& context, SolverBody first, uint32_t count);
-/// Writes the step back to the records, and gives each body's BodyNews. With `keep_trail`, a box that is
-/// refitted holds the path just taken too.
-void store_bodies(const SolverContext& context, std::span<const uint32_t> slots, SolverBody first,
-                  bool keep_trail, uint8_t* news);
+void carry_bodies(const SolverContext& context, std::span<const SolverBody> bodies);
+/// Writes the step back to the records, and each body's BodyNews to its place among the awake. With
+/// `keep_trail`, a box that is refitted holds the path just taken too.
+void store_bodies(const SolverContext& context, std::span<const SolverBody> bodies, bool keep_trail,
+                  uint8_t* news);
 /// Gives a body that was changed between steps a new box if it needs one, and says so.
 bool refit_body(const SolverContext& context, uint32_t slot);
 

@@ -6,13 +6,12 @@ namespace arbiter::physics {
 
 void Schedule::reset(uint32_t bodies) {
   bodies_ = bodies;
-  pending_.clear();
-  pending_buckets_.clear();
-  batches_.clear();
-  stages_.clear();
+  used_.clear();
 }
 
 void Schedule::build(uint32_t lanes, const std::array<uint32_t, kKinds>& batch_bytes) {
+  batches_.clear();
+  stages_.clear();
   if (pending_.empty()) return;
   const auto overflows = [](uint32_t bucket) { return bucket / kKinds % (kColors + 1) == kColors; };
   const auto batches_in = [&](uint32_t bucket) {
@@ -50,6 +49,8 @@ void Schedule::build(uint32_t lanes, const std::array<uint32_t, kKinds>& batch_b
     *next[bucket] = pending_[i];
     next[bucket] += overflows(bucket) ? lanes : 1;
   }
+  pending_.clear();
+  pending_buckets_.clear();
   counts_ = {};
 }
 

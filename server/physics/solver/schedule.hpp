@@ -48,14 +48,13 @@ class Schedule {
   /// Those that come `last` are solved after all others, and so prevail.
   void add(const Constraint& constraint, uint32_t kind, bool last);
 
-  /// `batch_bytes` gives each kind's need of memory.
+  /// Replaces the batches with those of the constraints added since the last build. `batch_bytes` gives each
+  /// kind's need of memory.
   void build(uint32_t lanes, const std::array<uint32_t, kKinds>& batch_bytes);
 
   std::span<const Stage> stages() const { return stages_; }
   std::span<Batch> batches() { return batches_; }
-  bool constrains(SolverBody body) const {
-    return !pending_.empty() && (used_[body][0] | used_[body][1]) != 0;
-  }
+  bool constrains(SolverBody body) const { return !used_.empty() && (used_[body][0] | used_[body][1]) != 0; }
 
  private:
   /// In each of the two groups. A body's constraints past these go one at a time, in a colour of their own.
@@ -67,7 +66,7 @@ class Schedule {
   };
 
   uint32_t bodies_ = 0;
-  std::vector<std::array<uint32_t, 2>> used_;  // Each body's colours, by group.
+  std::vector<std::array<uint32_t, 2>> used_;  // Each body's colours, by group. Empty until the first add().
   std::vector<Constraint> pending_;
   std::vector<uint16_t> pending_buckets_;
   std::array<uint32_t, kBuckets> counts_{};
@@ -79,7 +78,7 @@ class Schedule {
 };
 
 [[gnu::always_inline]] inline void Schedule::add(const Constraint& constraint, uint32_t kind, bool last) {
-  if (pending_.empty()) used_.assign(bodies_, {});
+  if (used_.empty()) used_.resize(bodies_);
   const uint32_t group = last ? 1 : 0;
   uint32_t shared = 0;  // Any number of constraints may read a body that none of them moves.
   uint32_t& a = (constraint.a & kReadOnly) != 0 ? shared : used_[constraint.a][group];

@@ -29,42 +29,51 @@ Solver::Solver(const WorldSettings& settings, Executor& executor)
               .joint = make_softness(tuning::kJointSpring, substep_s)};
 }
 
-void Solver::prepare(BodyRecords records, std::span<const uint32_t> awake,
-                     FunctionRef<void()> add_constraints) {
-  awake_ = awake;
+void Solver::begin(BodyRecords records, std::span<const uint32_t> awake) {
   const auto count = static_cast<uint32_t>(awake.size());
   for (std::vector<Twist>* twists : {&velocities_, &previous_, &displacements_}) twists->resize(count + 1);
   mobilities_.resize(count + 1);
   context_.records = records;
+  context_.awake = awake.data();
   context_.velocities = velocities_.data();
   context_.previous = previous_.data();
   context_.displacements = displacements_.data();
   context_.mobilities = mobilities_.data();
   contacts_.reset(count + 1);
   joints_.reset(count + 1);
+  regions_.reset(count);
+}
 
+uint32_t Solver::cut_into_regions() {
+  regions_.cut();
+  return regions_.count();
+}
+
+void Solver::prepare(uint32_t region) {
+  const std::span<const SolverBody> bodies = regions_.bodies(region);
+  const auto count = static_cast<uint32_t>(bodies.size());
   // One thread colours the constraints, while the others start on the bodies.
-  ChunkQueue bodies(count, kBodyGrain);
-  executor_.for_each(count, kBodyGrain, [&](uint32_t begin, uint32_t, uint32_t) {
+  ChunkQueue chunks(count, kBodyGrain);
+  executor_.for_each(std::max(count, 1U), kBodyGrain, [&](uint32_t begin, uint32_t, uint32_t) {
     if (begin == 0) {
-      add_constraints();
+      for (const Job& job : regions_.jobs(region))
+        (job.is_joint ? joints_ : contacts_).add(job.constraint, job.kind, job.last);
       joints_.build(lane_count(), joint_batch_bytes());
       contacts_.build(lane_count(), contact_batch_bytes());
     }
-    bodies.drain(
-        [&](uint32_t first, uint32_t size) { load_bodies(context_, awake.subspan(first, size), first + 1); });
+    chunks.drain([&](uint32_t first, uint32_t size) { load_bodies(context_, bodies.subspan(first, size)); });
   });
   run(Pass::start);
 }
 
-void Solver::solve() {
+void Solver::solve(uint32_t region) {
   for (uint32_t substep = 1; substep <= substeps_; ++substep) {
     if (substep > 1) {
-      for_bodies(carry_bodies);
+      for_bodies(region, carry_bodies);
       run(Pass::rewarm, joints_, solve_joints);
     }
     run(Pass::push);
-    for_bodies(advance_bodies);
+    for_bodies(region, advance_bodies);
     if (substep < substeps_) run(Pass::relax);
   }
   if (std::ranges::any_of(contacts_.batches(), &Batch::overlaps))
@@ -74,11 +83,12 @@ void Solver::solve() {
 }
 
 std::span<const uint8_t> Solver::finish(bool keep_trails) {
-  news_.resize(awake_.size());
-  executor_.for_each(
-      static_cast<uint32_t>(awake_.size()), kBodyGrain, [&](uint32_t begin, uint32_t end, uint32_t) {
-        store_bodies(context_, awake_.subspan(begin, end - begin), begin + 1, keep_trails, &news_[begin]);
-      });
+  const std::span<const SolverBody> bodies = regions_.all_bodies();
+  news_.resize(bodies.size());
+  executor_.for_each(static_cast<uint32_t>(bodies.size()), kBodyGrain,
+                     [&](uint32_t begin, uint32_t end, uint32_t) {
+                       store_bodies(context_, bodies.subspan(begin, end - begin), keep_trails, news_.data());
+                     });
   return news_;
 }
 
@@ -111,10 +121,11 @@ void Solver::run(Pass pass) {
   run(pass, contacts_, solve_contacts);
 }
 
-void Solver::for_bodies(void (*kernel)(const SolverContext&, SolverBody, uint32_t)) {
+void Solver::for_bodies(uint32_t region, void (*kernel)(const SolverContext&, std::span<const SolverBody>)) {
+  const std::span<const SolverBody> bodies = regions_.bodies(region);
   executor_.for_each(
-      static_cast<uint32_t>(awake_.size()), kSubstepGrain,
-      [&](uint32_t begin, uint32_t end, uint32_t) { kernel(context_, begin + 1, end - begin); });
+      static_cast<uint32_t>(bodies.size()), kSubstepGrain,
+      [&](uint32_t begin, uint32_t end, uint32_t) { kernel(context_, bodies.subspan(begin, end - begin)); });
 }
 
 }  // namespace arbiter::physics

@@ -5,6 +5,7 @@
 #include "physics/solver/joint_constraint.hpp"
 #include "physics/solver/kernels.hpp"
 #include "physics/solver/manifold.hpp"
+#include "physics/solver/regions.hpp"
 
 namespace arbiter::physics {
 
@@ -14,20 +15,25 @@ class Solver {
  public:
   Solver(const WorldSettings& settings, Executor& executor);
 
-  /// The awake body at index i becomes SolverBody i + 1. `add_constraints` calls add() for each; that has to
-  /// be done in order on one thread, so the others load the bodies meanwhile.
-  void prepare(BodyRecords records, std::span<const uint32_t> awake, FunctionRef<void()> add_constraints);
+  /// The awake body at index i becomes SolverBody i + 1.
+  void begin(BodyRecords records, std::span<const uint32_t> awake);
 
   /// b is dynamic.
   void add(Manifold& manifold, uint32_t points, SolverBody a, SolverBody b) {
     // The level has the last word, so that a crowd cannot squeeze a body into it.
-    contacts_.add({&manifold, a, b}, contact_kind(a != kImmovable, points), (a & kReadOnly) != 0);
+    regions_.add({{&manifold, a, b},
+                  static_cast<uint8_t>(contact_kind(a != kImmovable, points)),
+                  false,
+                  (a & kReadOnly) != 0});
   }
   void add(JointConstraint& joint, SolverBody a, SolverBody b) {
-    joints_.add({&joint, a, b}, joint_kind(joint), false);
+    regions_.add({{&joint, a, b}, static_cast<uint8_t>(joint_kind(joint)), true, false});
   }
 
-  void solve();
+  /// Returns the number of regions. Each is then prepared and solved, before the next.
+  uint32_t cut_into_regions();
+  void prepare(uint32_t region);
+  void solve(uint32_t region);
 
   /// How far the body is about to move, or just has.
   Twist& displacement(SolverBody body) { return displacements_[body & ~kReadOnly]; }
@@ -47,12 +53,12 @@ class Solver {
 
   void run(Pass pass, Schedule& schedule, Kernel kernel);
   void run(Pass pass);
-  void for_bodies(void (*kernel)(const SolverContext&, SolverBody, uint32_t));
+  void for_bodies(uint32_t region, void (*kernel)(const SolverContext&, std::span<const SolverBody>));
 
   Executor& executor_;
   uint32_t substeps_;
   SolverContext context_;
-  std::span<const uint32_t> awake_;
+  Regions regions_;
   Schedule contacts_, joints_;
   std::vector<Twist> velocities_, previous_, displacements_;
   std::vector<Mobility> mobilities_;

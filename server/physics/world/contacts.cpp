@@ -124,7 +124,8 @@ void update_contacts(WorldState& world) {
     const size_t count =
         find_stale_pairs(pairs, world.bodies.motions.data(), world.solver.step_s(), stale.data());
     for (size_t i = 0; i < count; ++i) {
-      const Pair& soon = *stale[std::min(i + 2, count - 1)];
+      const Pair &next = *stale[std::min(i + 1, count - 1)], &soon = *stale[std::min(i + 4, count - 1)];
+      if (next.manifolds != nullptr) prefetch(next.manifolds->next);
       prefetch(soon.manifolds);
       prefetch(&world.bodies.cold[soon.a]);
       prefetch(&world.bodies.cold[soon.b]);

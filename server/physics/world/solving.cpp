@@ -23,23 +23,31 @@ void add_constraints(WorldState& world) {
     if (chunk + 1 < world.close_counts.size()) {
       for (const ClosePair& soon : world.close_pairs_of(chunk + 1)) prefetch(&soon);
     }
-    for (const ClosePair& pair : world.close_pairs_of(chunk)) add_manifolds(world.solver, pair);
+    const std::span<const ClosePair> close = world.close_pairs_of(chunk);
+    prefetch_lists(close, [](const Manifold* manifold) { prefetch(&manifold->next); }, false);
+    for (const ClosePair& pair : close) add_manifolds(world.solver, pair);
   }
 }
 
 }  // namespace
 
-void prepare_solver(WorldState& world) {
+uint32_t begin_solving(WorldState& world) {
   list_close_pairs(world);
-  world.solver.prepare(world.bodies.records(), world.bodies.awake, [&] { add_constraints(world); });
-  for (const uint32_t slot : world.forced) world.bodies.inertias[slot].acceleration = {};
-  world.forced.clear();
+  world.solver.begin(world.bodies.records(), world.bodies.awake);
+  add_constraints(world);
+  return world.solver.cut_into_regions();
 }
 
 void move_bodies(WorldState& world) {
-  const Bodies& bodies = world.bodies;
+  Bodies& bodies = world.bodies;
+  for (const uint32_t slot : world.forced) bodies.inertias[slot].acceleration = {};
+  world.forced.clear();
   const std::span<const uint8_t> news = world.solver.finish(bodies.trigger_count > 0);
   for (size_t i = 0; i < news.size(); ++i) {
+    if (const size_t soon = i + 32; soon < news.size() && (news[soon] & kLeftBox) != 0) {
+      prefetch(&bodies.extents[bodies.awake[soon]]);
+      prefetch(&world.broadphase.proxy(bodies.awake[soon]));
+    }
     const uint32_t slot = bodies.awake[i];
     world.note_change(slot);
     if ((news[i] & kLeftBox) != 0) world.broadphase.move(slot, bodies.loose_box(slot));

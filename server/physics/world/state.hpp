@@ -40,6 +40,24 @@ struct ClosePair {
   uint8_t flags, lone_points;
 };
 
+/// Calls `load` for the pairs' manifolds: all the first ones, then all the second, and so on. Their cache
+/// misses then overlap, which they cannot along one list.
+inline void prefetch_lists(std::span<const ClosePair> pairs, const auto& load, bool lone_too) {
+  std::array<const Manifold*, 256> row;
+  size_t count = 0;
+  for (const ClosePair& pair : pairs) {
+    if (pair.manifolds != nullptr && (lone_too || pair.lone_points == 0)) load(pair.manifolds);
+    row[count] = pair.manifolds;
+    count += pair.lone_points == 0 && pair.manifolds != nullptr ? 1 : 0;
+  }
+  while (count > 0) {
+    for (const Manifold* manifold : std::span(row).first(std::exchange(count, 0))) {
+      load(row[count] = manifold->next);
+      count += manifold->next != nullptr ? 1 : 0;
+    }
+  }
+}
+
 /// What one thread gathers in a parallel phase. It is sorted before it is used.
 struct alignas(64) Worker {
   explicit Worker(ManifoldPool& pool) : stock(pool) {}
@@ -157,7 +175,8 @@ void put_resting_islands_to_sleep(WorldState& world);
 void retire_idle_edges(WorldState& world);
 
 // solving.cpp
-void prepare_solver(WorldState& world);
+/// Gives the solver its bodies and constraints, and returns its number of regions.
+uint32_t begin_solving(WorldState& world);
 /// Takes the solved poses, and finds the bodies that have left their boxes or the world.
 void move_bodies(WorldState& world);
 /// Reports the joints that bore too much, and returns the first of those events.

@@ -37,11 +37,12 @@ void World::step() {
   put_resting_islands_to_sleep(world);
   stopwatch.lap(&StepProfile::narrowphase);
 
-  prepare_solver(world);
-  stopwatch.lap(&StepProfile::prepare);
-
-  world.solver.solve();
-  stopwatch.lap(&StepProfile::solve);
+  for (uint32_t region = 0, count = begin_solving(world); region < count; ++region) {
+    world.solver.prepare(region);
+    stopwatch.lap(&StepProfile::prepare);
+    world.solver.solve(region);
+    stopwatch.lap(&StepProfile::solve);
+  }
 
   report_collisions(world);
   stopwatch.lap(&StepProfile::events);

@@ -1,0 +1,70 @@
+#include "physics/solver/regions.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+
+namespace arbiter::physics {
+namespace {
+
+/// Smaller worlds fit the cache whole.
+constexpr uint32_t kLeastToCut = 16384;
+/// A region has the islands that start among this many bodies. Fewer would leave more lanes as padding.
+constexpr uint32_t kRegionBodies = 2048;
+
+/// A counting sort, which is stable.
+template <class Items, class Item>
+void sort_by_region(const Items& items, uint32_t regions, const auto& region_of, std::vector<Item>& sorted,
+                    std::vector<uint32_t>& starts) {
+  // Each region's cursor starts one place up, so that it ends as the start of the next region.
+  starts.assign(regions + 2, 0);
+  for (const Item& item : items) ++starts[region_of(item) + 2];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  sorted.resize(items.size());
+  for (const Item& item : items) sorted[starts[region_of(item) + 1]++] = item;
+  starts.pop_back();
+}
+
+}  // namespace
+
+void Regions::reset(uint32_t bodies) {
+  jobs_.clear();
+  bodies_.resize(bodies);
+}
+
+/// A kinematic body joins islands too, since its displacement grows from sub-step to sub-step.
+void Regions::find_islands() {
+  firsts_.resize(bodies_.size() + 1);
+  std::iota(firsts_.begin(), firsts_.end(), 0U);
+  const auto first_of = [&](SolverBody body) {
+    for (body &= ~kReadOnly; firsts_[body] != body;) body = firsts_[body] = firsts_[firsts_[body]];
+    return body;
+  };
+  for (const Job& job : jobs_) {
+    if (job.constraint.a == kImmovable || job.constraint.b == kImmovable) continue;
+    const SolverBody a = first_of(job.constraint.a), b = first_of(job.constraint.b);
+    firsts_[std::max(a, b)] = std::min(a, b);
+  }
+  for (SolverBody& first : firsts_) first = firsts_[first];
+}
+
+void Regions::cut() {
+  const auto count = static_cast<uint32_t>(bodies_.size());
+  if (count < kLeastToCut) {
+    std::iota(bodies_.begin(), bodies_.end(), 1U);
+    body_starts_ = {0, count};
+    job_starts_ = {0, static_cast<uint32_t>(jobs_.size())};
+    return;
+  }
+  find_islands();
+  const uint32_t regions = count / kRegionBodies + 1;
+  const auto of_body = [&](SolverBody body) { return firsts_[body & ~kReadOnly] / kRegionBodies; };
+  const auto of_job = [&](const Job& job) {
+    return std::max(of_body(job.constraint.a), of_body(job.constraint.b));
+  };
+  sort_by_region(std::views::iota(1U, count + 1), regions, of_body, bodies_, body_starts_);
+  std::swap(jobs_, unsorted_);
+  sort_by_region(unsorted_, regions, of_job, jobs_, job_starts_);
+}
+
+}  // namespace arbiter::physics
