@@ -169,7 +169,7 @@ void Broadphase::find(const Aabb& box, std::vector<uint32_t>& found) {
 }
 
 /// The sweep only answers for boxes, so the ray is covered by a row of them, nearest first.
-float Broadphase::cast_awake(Ray ray, Vec3 half_size, FunctionRef<float(uint32_t)> visit) {
+void Broadphase::cast_awake(Ray ray, Vec3 half_size, FunctionRef<float(uint32_t)> visit) {
   if (sweep_is_stale_) rebuild_sweep();
   const auto stretch_near = [&](const Aabb& box) {
     return stretch_within(ray, {box.min - half_size, box.max + half_size});
@@ -180,10 +180,10 @@ float Broadphase::cast_awake(Ray ray, Vec3 half_size, FunctionRef<float(uint32_t
       ray.max_distance = visit(id);
   };
   for (const uint32_t id : loose_) visit_if_met(id, 0);
-  if (sweep_.bounds().empty()) return ray.max_distance;
+  if (sweep_.bounds().empty()) return;
 
   const Stretch whole = stretch_near(sweep_.bounds());
-  if (whole.enter > whole.exit) return ray.max_distance;
+  if (whole.enter > whole.exit) return;
   const float pieces =
       std::ceil(clamp((whole.exit - whole.enter) / (2 * sweep_.slab_width()), 1, kMaxRayPieces));
   const float piece = (whole.exit - whole.enter) / pieces;
@@ -198,7 +198,6 @@ float Broadphase::cast_awake(Ray ray, Vec3 half_size, FunctionRef<float(uint32_t
       if (!status_[id].loose) visit_if_met(id, from);
     }
   }
-  return ray.max_distance;
 }
 
 }  // namespace arbiter::physics

@@ -43,11 +43,11 @@ class Broadphase {
   /// Appends the bodies whose boxes overlap `box`; some perhaps twice.
   void find(const Aabb& box, std::vector<uint32_t>& found);
   /// As BodyOctree::cast, over all bodies. It may visit some twice, and one that the ray misses.
-  float cast(Ray ray, Vec3 half_size, FunctionRef<float(uint32_t)> visit) {
+  void cast(const Ray& ray, Vec3 half_size, FunctionRef<float(uint32_t)> visit) {
     // A level is often one mesh, whose own tree begins with the same test.
-    ray.max_distance = statics_.size() == 1 ? visit(statics_.only()) : statics_.cast(ray, half_size, visit);
-    ray.max_distance = sleepers_.cast(ray, half_size, visit);
-    return awake_.empty() ? ray.max_distance : cast_awake(ray, half_size, visit);
+    float reach = statics_.size() == 1 ? visit(statics_.only()) : statics_.cast(ray, half_size, visit);
+    if (!sleepers_.empty()) reach = sleepers_.cast({ray.origin, ray.direction, reach}, half_size, visit);
+    if (!awake_.empty()) cast_awake({ray.origin, ray.direction, reach}, half_size, visit);
   }
 
   const BodyOctree& statics() const { return statics_; }
@@ -69,7 +69,7 @@ class Broadphase {
   void mark_moved(uint32_t id);
   void rebuild_sweep();
   void find_awake(const Aabb& box, std::vector<uint32_t>& found) const;
-  float cast_awake(Ray ray, Vec3 half_size, FunctionRef<float(uint32_t)> visit);
+  void cast_awake(Ray ray, Vec3 half_size, FunctionRef<float(uint32_t)> visit);
 
   const std::vector<uint32_t>& awake_;
   Executor& executor_;

@@ -72,9 +72,11 @@ struct Facet;
 /// How many more tests a query may make, each of one piece against another. With none left it gives up, and
 /// its answer means nothing.
 struct Allowance {
-  uint64_t tests = UINT64_MAX;
+  uint32_t* tests = nullptr;  // Null for no limit.
 
-  bool spend(uint64_t count = 1) { return (tests -= std::min(tests, count)) > 0; }
+  bool spend(size_t count = 1) const {
+    return tests == nullptr || (*tests -= static_cast<uint32_t>(std::min<size_t>(*tests, count))) > 0;
+  }
 };
 
 /// Memory that one thread reuses from call to call.
@@ -89,7 +91,6 @@ struct CollisionScratch {
   std::vector<collision::Facet> facets;
   std::vector<collision::Facet*> pending;
   std::vector<Backstop> backstops;
-  Allowance allowance;  // For overlaps() and shapecast(). It is endless between queries.
 };
 
 /// Replaces `scratch.patches` with the contacts between the solid parts of a and b that are within the
@@ -110,7 +111,7 @@ Sensed sense(const Collider& zone, const Collider& visitor, Vec3 motion, Collisi
 
 /// Whether `shape` overlaps a solid part of `target` whose layer is in `mask`. `shape` has no mesh or plane.
 bool overlaps(const Collider& target, const Shape& shape, const Transform& pose, uint32_t mask,
-              CollisionScratch& scratch);
+              CollisionScratch& scratch, Allowance allowance = {});
 
 struct CastHit {
   float distance = 0;
@@ -121,6 +122,6 @@ struct CastHit {
 /// The first touch of `shape`, moved along the ray, with the same parts that overlaps() sees.
 /// The ray's max_distance is finite.
 std::optional<CastHit> shapecast(const Collider& target, const Shape& shape, Quat rotation, const Ray& ray,
-                                 uint32_t mask, CollisionScratch& scratch);
+                                 uint32_t mask, Allowance allowance = {});
 
 }  // namespace arbiter::physics

@@ -67,26 +67,17 @@ void Feature::set_cylinder_part(const Convex& c, Vec direction) {
 
 void Feature::set_hull_face(const Convex& c, Vec direction) {
   const Hull& hull = *c.polyhedron;
-  const Vec d = transpose_times(c.axes, direction);
-  const uint32_t tip = hull.support(d.plain());
-  const Hull::Face* best = hull.faces().data();
-  float best_alignment = -kInfinity;
-  uint32_t start = 0;
-  for (const Hull::Face& face : hull.faces()) {
-    if (dot(face.normal, d) <= best_alignment) continue;
-    const auto ring = hull.corners().subspan(face.first, face.count);
-    const auto at_tip = std::ranges::find(ring, tip);
-    if (at_tip == ring.end()) continue;
-    best = &face;
-    best_alignment = dot(face.normal, d);
-    start = static_cast<uint32_t>(at_tip - ring.begin());
-  }
-  count = std::min<uint32_t>(best->count, kMaxCorners);
-  normal = c.axes * best->normal;
+  const Hull::Corner tip = hull.support_corner(transpose_times(c.axes, direction).plain());
+  const Hull::Face& face = hull.faces()[tip.face];
+  count = std::min<uint32_t>(face.count, kMaxCorners);
+  normal = c.axes * face.normal;
   // A face with too many corners is sampled evenly, from the tip on.
   const auto place = [&](uint32_t i) {
-    const uint32_t step = i < count ? i * best->count / count : 0;
-    const uint16_t vertex = hull.corners()[best->first + (start + step) % best->count];
+    const uint32_t step = i >= count                 ? 0
+                          : face.count > kMaxCorners ? i * face.count / kMaxCorners
+                                                     : i,
+                   at = tip.place + step;
+    const uint16_t vertex = hull.corners()[face.first + (at < face.count ? at : at - face.count)];
     return c.center + c.axes * (hull.vertices()[vertex] - hull.centroid());
   };
   for (uint32_t i = 0; i < count; i += 4)

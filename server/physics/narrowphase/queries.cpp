@@ -22,10 +22,12 @@ Sensed sense_pieces(const Convex& a, const Convex& b, Vec way_back) {
 }
 
 /// Neither is a compound. b came from `way_back`.
-Sensed sense_parts(const Collider& a, const Collider& b, Vec way_back, CollisionScratch& scratch) {
+Sensed sense_parts(const Collider& a, const Collider& b, Vec way_back, CollisionScratch& scratch,
+                   Allowance allowance) {
   if (is_open(b.shape)) {
     if (is_open(a.shape)) return Sensed::nothing;
-    return sense_parts(seen_from(b, a.pose.position), seen_from(a, a.pose.position), -way_back, scratch);
+    return sense_parts(seen_from(b, a.pose.position), seen_from(a, a.pose.position), -way_back, scratch,
+                       allowance);
   }
   const auto* instance = std::get_if<MeshInstance>(&a.shape);
   if (instance == nullptr) return sense_pieces(piece_of(a), piece_of(b), way_back);
@@ -34,7 +36,7 @@ Sensed sense_parts(const Collider& a, const Collider& b, Vec way_back, Collision
   const Convex piece = mesh.place(b);
   way_back = mesh.to_frame(way_back);
   mesh.find(extent_of(piece), way_back, kCastTolerance_m, scratch.triangles);
-  if (!scratch.allowance.spend(scratch.triangles.size())) return Sensed::nothing;
+  if (!allowance.spend(scratch.triangles.size())) return Sensed::nothing;
   Sensed sensed = Sensed::nothing;
   for (size_t i = 0; i < scratch.triangles.size() && sensed != Sensed::inside; ++i) {
     sensed = std::max(sensed, sense_pieces(mesh.place(scratch.triangles[i], piece.center), piece, way_back));
@@ -44,13 +46,13 @@ Sensed sense_parts(const Collider& a, const Collider& b, Vec way_back, Collision
 
 template <class Wanted>
 Sensed sense_any(const Collider& a, const Collider& b, Vec way_back, CollisionScratch& scratch,
-                 Wanted wanted) {
+                 Allowance allowance, Wanted wanted) {
   Sensed sensed = Sensed::nothing;
   for_each_part_pair(a, b, way_back.plain(), 0,
                      [&](const Collider& part_a, const Collider& part_b, uint32_t) {
-                       if (!scratch.allowance.spend() || sensed == Sensed::inside) return;
+                       if (!allowance.spend() || sensed == Sensed::inside) return;
                        if (!wanted(part_a.surface, part_b.surface)) return;
-                       sensed = std::max(sensed, sense_parts(part_a, part_b, way_back, scratch));
+                       sensed = std::max(sensed, sense_parts(part_a, part_b, way_back, scratch, allowance));
                      });
   return sensed;
 }
@@ -62,7 +64,7 @@ bool is_seen(const Surface& surface, uint32_t mask) {
 /// The nearest hit so far of a shape that starts at the origin.
 class Cast {
  public:
-  Cast(const Ray& ray, uint32_t mask, Allowance& allowance)
+  Cast(const Ray& ray, uint32_t mask, Allowance allowance)
       : direction_(ray.direction), reach_(ray.max_distance), mask_(mask), allowance_(allowance) {}
 
   /// b is convex.
@@ -101,9 +103,13 @@ class Cast {
     const Vec direction = mesh.to_frame(direction_);
     const Ray ray{mesh.unscale(box.center - mesh.offset).plain(), mesh.unscale(direction).plain(), reach_};
     const Vec half = abs(mesh.unscale(box.half + splat(kCastTolerance_m)));
+    const Aabb way = grow(sweep(box_around(ray.origin, half.plain()), ray.direction * reach_),
+                          1e-6F * max_component(abs(ray.origin)));
     cast_items(mesh.mesh.nodes().data(), ray, half.plain(), [&](uint32_t index) {
       if (!spend()) return reach_;
-      const Convex triangle = mesh.place(mesh.mesh.triangle(index), piece.center);
+      const Triangle stored = mesh.mesh.triangle(index);
+      if (!overlaps(way, stored.bounds())) return reach_;
+      const Convex triangle = mesh.place(stored, piece.center);
       const float height = separation_along(triangle, piece, triangle.normal);
       const float lowest = height + min(dot(direction, triangle.normal), 0) * reach_;
       if (lowest < -kCastTolerance_m || (height > kCastTolerance_m && lowest <= 0)) {
@@ -135,30 +141,30 @@ class Cast {
   float reach_;
   float depth_ = 0;  // Of the deepest overlap at the start.
   uint32_t mask_;
-  Allowance& allowance_;
+  Allowance allowance_;
 };
 
 }  // namespace
 
 Sensed sense(const Collider& zone, const Collider& visitor, Vec3 motion, CollisionScratch& scratch) {
-  return sense_any(zone, visitor, -motion, scratch, [](const Surface& a, const Surface& b) {
+  return sense_any(zone, visitor, -motion, scratch, {}, [](const Surface& a, const Surface& b) {
     return a.trigger && !b.trigger && meets(a.filter, b.filter);
   });
 }
 
 bool overlaps(const Collider& target, const Shape& shape, const Transform& pose, uint32_t mask,
-              CollisionScratch& scratch) {
+              CollisionScratch& scratch, Allowance allowance) {
   const auto wanted = [&](const Surface& a, const Surface&) { return is_seen(a, mask); };
-  return sense_any(target, {shape, Surface{}, pose}, {}, scratch, wanted) == Sensed::inside;
+  return sense_any(target, {shape, Surface{}, pose}, {}, scratch, allowance, wanted) == Sensed::inside;
 }
 
 std::optional<CastHit> shapecast(const Collider& target, const Shape& shape, Quat rotation, const Ray& ray,
-                                 uint32_t mask, CollisionScratch& scratch) {
+                                 uint32_t mask, Allowance allowance) {
   const Collider near_target = seen_from(target, ray.origin);
   const auto way = [&] {
     return sweep(bounds(target.shape, near_target.pose), ray.direction * -ray.max_distance);
   };
-  Cast cast(ray, mask, scratch.allowance);
+  Cast cast(ray, mask, allowance);
   for_each_part({shape, Surface{}, {{}, rotation}}, way,
                 [&](const Collider& part, uint32_t) { cast.against(near_target, part); });
   if (cast.hit) cast.hit->point += ray.origin;

@@ -113,6 +113,18 @@ Hull::Hull(std::vector<Vec3> vertices, std::vector<uint16_t> corners, std::span<
   }
   require_convex(*this);
   centroid_ = centroid_of(*this);
+  list_fans();
+}
+
+void Hull::list_fans() {
+  for (size_t face = 0; face < faces_.size(); ++face) {
+    for (uint16_t place = 0; place < faces_[face].count; ++place)
+      fans_.push_back({static_cast<uint16_t>(face), place});
+  }
+  std::ranges::stable_sort(fans_, {}, [&](Corner c) { return corners_[faces_[c.face].first + c.place]; });
+  fan_starts_.resize(vertices_.size() + 1);
+  for (const uint16_t vertex : corners_) ++fan_starts_[vertex + 1];
+  std::partial_sum(fan_starts_.begin(), fan_starts_.end(), fan_starts_.begin());
 }
 
 uint32_t Hull::support(Vec3 direction) const {
@@ -124,6 +136,18 @@ uint32_t Hull::support(Vec3 direction) const {
     indices += 4;
   }
   return static_cast<uint32_t>(min_lane(best == max_lane(best) ? best_indices : indices));
+}
+
+Hull::Corner Hull::support_corner(Vec3 direction) const {
+  const uint32_t tip = support(direction);
+  uint32_t best = fan_starts_[tip];
+  float best_alignment = -kInfinity;
+  for (uint32_t i = best; i < fan_starts_[tip + 1]; ++i) {
+    const float alignment = dot(faces_[fans_[i].face].normal, direction);
+    best = alignment > best_alignment ? i : best;
+    best_alignment = max(alignment, best_alignment);
+  }
+  return fans_[best];
 }
 
 Aabb Hull::bounds(const Mat3& rotation) const {

@@ -21,6 +21,12 @@ class Hull {
     uint16_t count = 0;
   };
 
+  /// A vertex, as a corner of one face.
+  struct Corner {
+    uint16_t face = 0;
+    uint16_t place = 0;  // In the face's ring.
+  };
+
   /// `corners` lists each face's vertices in turn, counter-clockwise from outside.
   /// Throws std::invalid_argument unless they form a closed convex solid.
   Hull(std::vector<Vec3> vertices, std::vector<uint16_t> corners, std::span<const uint16_t> face_sizes);
@@ -33,6 +39,8 @@ class Hull {
 
   /// The index of the vertex farthest along `direction`; the first of equals.
   uint32_t support(Vec3 direction) const;
+  /// That vertex, on whichever of its faces looks most along `direction`.
+  Corner support_corner(Vec3 direction) const;
   /// The box around the hull once it is turned.
   Aabb bounds(const Mat3& rotation) const;
 
@@ -44,10 +52,14 @@ class Hull {
     Float4 dot(Vec3 v) const { return x * v.x + y * v.y + z * v.z; }
   };
 
+  void list_fans();
+
   std::vector<Quad> quads_;
   std::vector<Vec3> vertices_;
   std::vector<uint16_t> corners_;
   std::vector<Face> faces_;
+  std::vector<Corner> fans_;  // Vertex by vertex.
+  std::vector<uint16_t> fan_starts_;
   Vec3 centroid_;
 };
 

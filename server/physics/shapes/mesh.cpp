@@ -87,9 +87,8 @@ Mesh::Mesh(std::vector<Vec3> vertices, std::vector<TriangleIndices> triangles, O
   const auto count = static_cast<uint32_t>(triangles.size());
 
   const auto box_of = [&](uint32_t index) {
-    const Vec3 a = vertices[triangles[index][0]], b = vertices[triangles[index][1]],
-               c = vertices[triangles[index][2]];
-    return Aabb{min(min(a, b), c), max(max(a, b), c)};
+    const auto& [a, b, c] = triangles[index];
+    return Triangle{{vertices[a], vertices[b], vertices[c]}}.bounds();
   };
   Octree tree = build_octree(count, box_of, settings);
   nodes_ = std::move(tree.nodes);

@@ -18,6 +18,11 @@ struct Triangle {
   /// not an inner edge of flat or hollow ground. Bit 3 + i says the same from behind.
   uint8_t sharp_edges = 0;
   uint32_t index = 0;
+
+  Aabb bounds() const {
+    const auto& [a, b, c] = corners;
+    return {min(min(a, b), c), max(max(a, b), c)};
+  }
 };
 
 /// An immutable two-sided triangle surface with its octree.

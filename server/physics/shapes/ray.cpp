@@ -183,6 +183,7 @@ MaybeHit hit_in_own_space(const Shape& shape, const Surface& surface, const Ray&
 std::optional<ShapeHit> raycast(const Shape& shape, const Transform& pose, const Surface& surface,
                                 const Ray& ray, uint32_t mask) {
   if (surface.trigger) return std::nullopt;
+  if (pose == Transform{}) return hit_in_own_space(shape, surface, ray, mask);
   const Ray moved{ray.origin - pose.position, ray.direction, ray.max_distance};
   if (pose.rotation == Quat{}) return hit_in_own_space(shape, surface, moved, mask);
   return hit_turned(shape, pose.rotation, surface, moved, mask);

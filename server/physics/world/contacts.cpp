@@ -120,7 +120,7 @@ void accept_contacts(const WorldState& world, Pair& pair, Worker& worker) {
 
 void update_contacts(WorldState& world) {
   world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
-    std::array<Pair*, WorldState::kPairsPerChunk> stale;
+    std::array<Pair*, kPairsPerChunk> stale;
     const size_t count =
         find_stale_pairs(pairs, world.bodies.motions.data(), world.solver.step_s(), stale.data());
     for (size_t i = 0; i < count; ++i) {
@@ -140,7 +140,7 @@ void update_contacts(WorldState& world) {
 void list_close_pairs(WorldState& world) {
   const uint32_t count = world.pairs.active_count();
   world.close_pairs.take(count);
-  world.close_counts.resize((count + WorldState::kPairsPerChunk - 1) / WorldState::kPairsPerChunk);
+  world.close_counts.resize((count + kPairsPerChunk - 1) / kPairsPerChunk);
   const SolverBody* in_solver = world.bodies.in_solver.data();
   world.for_active_pairs([&](std::span<Pair> pairs, Worker&) {
     uint32_t position = world.pairs.position(pairs[0]), listed = 0;

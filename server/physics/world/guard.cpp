@@ -72,7 +72,8 @@ float safe_share(WorldState& world, uint32_t slot, const Twist& moved, bool amon
       share = min(share, share_clear_of(world, slot, path, surface, other));
       return ray.max_distance;
     };
-    among_movers ? world.broadphase.cast(ray, {}, check) : world.broadphase.statics().cast(ray, {}, check);
+    if (among_movers) return world.broadphase.cast(ray, {}, check);
+    world.broadphase.statics().cast(ray, {}, check);
   });
   return share;
 }

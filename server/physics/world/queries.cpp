@@ -16,44 +16,26 @@ bool passes(const WorldState& world, uint32_t slot, const QueryFilter& filter) {
          (!filter.accept || (*filter.accept)(world.bodies.id(slot)));
 }
 
-/// Lends the filter's work to the narrow phase for the length of a query.
-class WorkLoan {
- public:
-  WorkLoan(WorldState& world, const QueryFilter& filter)
-      : scratch(world.workers[0].collision), work_(filter.work) {
-    if (work_ != nullptr) scratch.allowance = {*work_};
-  }
-  WorkLoan(const WorkLoan&) = delete;
-  WorkLoan& operator=(const WorkLoan&) = delete;
-  ~WorkLoan() {
-    if (work_ != nullptr) *work_ = static_cast<uint32_t>(std::exchange(scratch.allowance, {}).tests);
-  }
-
-  CollisionScratch& scratch;
-
- private:
-  uint32_t* work_;
-};
-
-/// The nearest of the hits that `cast(collider)` finds among the bodies that a box meets along `path`. Each
-/// body is tested against the whole way, so that its answer cannot depend on which bodies came before.
-template <class Cast>
-std::optional<Hit> nearest_hit(WorldState& world, const Ray& path, Vec3 half_size, const QueryFilter& filter,
-                               const Cast& cast) {
-  const WorkLoan loan(world, filter);
-  Hit nearest{.distance = path.max_distance};
+/// The nearest of the hits that `cast(collider)` finds among the bodies that a box meets along `path`, and
+/// its body. Each is tested against the whole way, so that its answer cannot depend on which bodies came
+/// before.
+template <class Found, class Cast>
+std::pair<BodyId, Found> nearest_hit(WorldState& world, const Ray& path, Vec3 half_size,
+                                     const QueryFilter& filter, const Cast& cast) {
+  BodyId nearest;
+  Found found{.distance = path.max_distance};
   world.broadphase.cast(path, half_size, [&](uint32_t slot) {
-    if (!loan.scratch.allowance.spend()) return 0.0F;
-    if (!passes(world, slot, filter)) return nearest.distance;
-    const auto hit = cast(world.collider(slot), loan.scratch);
+    if (!Allowance{filter.work}.spend()) return 0.0F;
+    if (!passes(world, slot, filter)) return found.distance;
+    const std::optional<Found> hit = cast(world.collider(slot));
     const BodyId body = world.bodies.id(slot);
-    if (hit &&
-        (!nearest.body || std::pair(hit->distance, body) < std::pair(nearest.distance, nearest.body))) {
-      nearest = {body, hit->distance, hit->point, hit->normal};
+    if (hit && (!nearest || std::pair(hit->distance, body) < std::pair(found.distance, nearest))) {
+      nearest = body;
+      found = *hit;
     }
-    return nearest.distance;
+    return found.distance;
   });
-  return nearest.body ? std::optional(nearest) : std::nullopt;
+  return {nearest, found};
 }
 
 Ray bounded(const Ray& ray) { return {ray.origin, ray.direction, min(ray.max_distance, kEverywhere_m)}; }
@@ -70,35 +52,38 @@ Contact contact_of(const WorldState& world, const Pair& pair, const Manifold& ma
 }  // namespace
 
 [[gnu::flatten]] std::optional<Hit> World::raycast(const Ray& ray, const QueryFilter& filter) const {
-  const Ray way = bounded(ray);
-  return nearest_hit(
-      *state_, way, {}, filter, [&](const Collider& target, CollisionScratch&) -> std::optional<CastHit> {
-        const auto hit = physics::raycast(target.shape, target.pose, target.surface, way, filter.mask);
-        if (!hit) return {};
-        return CastHit{hit->distance, way.origin + way.direction * hit->distance, hit->normal};
-      });
+  // Reading a copy of what was only just written would stall the CPU, so few rays are copied.
+  if (ray.max_distance > kEverywhere_m) return raycast(bounded(ray), filter);
+  const auto [body, hit] = nearest_hit<ShapeHit>(*state_, ray, {}, filter, [&](const Collider& target) {
+    return physics::raycast(target.shape, target.pose, target.surface, ray, filter.mask);
+  });
+  if (!body) return std::nullopt;
+  return Hit{body, hit.distance, ray.origin + ray.direction * hit.distance, hit.normal};
 }
 
 std::optional<Hit> World::shapecast(const Shape& shape, Quat rotation, const Ray& ray,
                                     const QueryFilter& filter) const {
   const Ray way = bounded(ray);
   const Aabb box = bounds(shape, {{}, rotation});
-  return nearest_hit(*state_, {way.origin + box.center(), way.direction, way.max_distance}, box.half_size(),
-                     filter, [&](const Collider& target, CollisionScratch& scratch) {
-                       return physics::shapecast(target, shape, rotation, way, filter.mask, scratch);
-                     });
+  const auto [body, hit] = nearest_hit<CastHit>(
+      *state_, {way.origin + box.center(), way.direction, way.max_distance}, box.half_size(), filter,
+      [&](const Collider& target) {
+        return physics::shapecast(target, shape, rotation, way, filter.mask, {filter.work});
+      });
+  if (!body) return std::nullopt;
+  return Hit{body, hit.distance, hit.point, hit.normal};
 }
 
 void World::overlap(const Shape& shape, const Transform& pose, const QueryFilter& filter,
                     std::vector<BodyId>& found) const {
   WorldState& world = *state_;
-  const WorkLoan loan(world, filter);
+  const Allowance allowance{filter.work};
   found.clear();
   world.broadphase.find(bounds(shape, pose), world.slots);
   for (const uint32_t slot : world.slots) {
-    if (!loan.scratch.allowance.spend()) break;
+    if (!allowance.spend()) break;
     if (passes(world, slot, filter) &&
-        overlaps(world.collider(slot), shape, pose, filter.mask, loan.scratch)) {
+        overlaps(world.collider(slot), shape, pose, filter.mask, world.workers[0].collision, allowance)) {
       found.push_back(world.bodies.id(slot));
     }
   }

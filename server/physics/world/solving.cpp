@@ -24,7 +24,7 @@ void add_constraints(WorldState& world) {
       for (const ClosePair& soon : world.close_pairs_of(chunk + 1)) prefetch(&soon);
     }
     const std::span<const ClosePair> close = world.close_pairs_of(chunk);
-    prefetch_lists(close, [](const Manifold* manifold) { prefetch(&manifold->next); }, false);
+    prefetch_lists(close);
     for (const ClosePair& pair : close) add_manifolds(world.solver, pair);
   }
 }

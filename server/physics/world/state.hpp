@@ -6,6 +6,7 @@
 #include "physics/solver/solver.hpp"
 #include "physics/world.hpp"
 #include "physics/world/bodies.hpp"
+#include "physics/world/close_pair.hpp"
 #include "physics/world/graph.hpp"
 #include "physics/world/manifold_pool.hpp"
 #include "physics/world/pair.hpp"
@@ -31,33 +32,6 @@ struct Arrival {
   Vec3 motion;
 };
 
-/// A pair that has manifolds, or was touching. It is a third of the size of a Pair, and many pairs are
-/// neither, so the phases that need no others read far less memory.
-struct ClosePair {
-  Manifold* manifolds;
-  uint32_t position;
-  SolverBody a, b;
-  uint8_t flags, lone_points;
-};
-
-/// Calls `load` for the pairs' manifolds: all the first ones, then all the second, and so on. Their cache
-/// misses then overlap, which they cannot along one list.
-inline void prefetch_lists(std::span<const ClosePair> pairs, const auto& load, bool lone_too) {
-  std::array<const Manifold*, 256> row;
-  size_t count = 0;
-  for (const ClosePair& pair : pairs) {
-    if (pair.manifolds != nullptr && (lone_too || pair.lone_points == 0)) load(pair.manifolds);
-    row[count] = pair.manifolds;
-    count += pair.lone_points == 0 && pair.manifolds != nullptr ? 1 : 0;
-  }
-  while (count > 0) {
-    for (const Manifold* manifold : std::span(row).first(std::exchange(count, 0))) {
-      load(row[count] = manifold->next);
-      count += manifold->next != nullptr ? 1 : 0;
-    }
-  }
-}
-
 /// What one thread gathers in a parallel phase. It is sorted before it is used.
 struct alignas(64) Worker {
   explicit Worker(ManifoldPool& pool) : stock(pool) {}
@@ -81,7 +55,6 @@ struct WorldState {
     if (std::exchange(is_changed[slot], 1) == 0) changed.push_back(bodies.id(slot));
   }
 
-  static constexpr uint32_t kPairsPerChunk = 256;
   /// Hands the active pairs to all threads, a chunk at a time.
   void for_active_pairs(FunctionRef<void(std::span<Pair>, Worker&)> visit);
   /// Those of a chunk, as list_close_pairs() left them.

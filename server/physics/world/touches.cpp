@@ -115,9 +115,10 @@ void sort_events(std::span<Event> events) {
 void report_collisions(WorldState& world) {
   world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
     const std::span<const ClosePair> close = world.close_pairs_of(world.chunk_of(pairs));
-    prefetch_lists(
-        close, [](const Manifold* manifold) { prefetch(&manifold->separations), prefetch(&manifold->count); },
-        true);
+    for (const ClosePair& pair : close) {
+      if (pair.manifolds != nullptr) prefetch(&pair.manifolds->separations), prefetch(&pair.manifolds->next);
+    }
+    prefetch_lists(close);
     for (const ClosePair& pair : close) report_collision(world, pair, worker);
   });
   world.collect_events();

@@ -107,7 +107,7 @@ TEST_CASE("each child of a compound has its own filter, trigger and material") {
   CHECK(sense(parts, ball_over(4), {4, 0, 0}, scratch) == Sensed::crossed);
   CHECK(overlaps(parts, Sphere{0.5F}, {{0, 0.9F, 0}}, 2, scratch));
   CHECK_FALSE(overlaps(parts, Sphere{0.5F}, {{0, 0.9F, 0}}, 1, scratch));
-  CHECK(shapecast(parts, Sphere{0.25F}, {}, {{-1, 0, 0}, {1, 0, 0}, 100}, 1, scratch).value().distance ==
+  CHECK(shapecast(parts, Sphere{0.25F}, {}, {{-1, 0, 0}, {1, 0, 0}, 100}, 1).value().distance ==
         Approx(4.25));
   // The two of one material share a patch.
   CHECK(patches_of(kFloor, shifted(parts, {0, 0.5F, 0})).size() == 2);
@@ -130,7 +130,7 @@ TEST_CASE("a cast that starts in touch may slide or leave, and one in overlap ge
   CollisionScratch scratch;
   for (const Placed& ground : {kFloor, Placed{grid_of(5, [](float, float) { return 0.0F; })}}) {
     const auto cast = [&](float height, Vec3 direction) {
-      return shapecast(ground, Capsule{0.25F, 0.25F}, {}, {{0.3F, height, 0.1F}, direction, 3}, 1, scratch);
+      return shapecast(ground, Capsule{0.25F, 0.25F}, {}, {{0.3F, height, 0.1F}, direction, 3}, 1);
     };
     CHECK_FALSE(cast(0.5F, {0.6F, 0, 0.8F}));
     CHECK_FALSE(cast(0.5F, {0, 1, 0}));

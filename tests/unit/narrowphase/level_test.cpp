@@ -138,9 +138,7 @@ TEST_CASE("on rough ground the deepest point is never lost") {
       Dice dice(seed);
       const Placed high = standing(kind, dice, 1);
       const float drop =
-          shapecast(hills, high.shape, high.pose.rotation, {high.pose.position, -kUp, 3}, 1, scratch)
-              .value()
-              .distance;
+          shapecast(hills, high.shape, high.pose.rotation, {high.pose.position, -kUp, 3}, 1).value().distance;
       const auto patches = patches_of(hills, shifted(high, kUp * -(drop + 0.002F)), {kFall, {}, 0, true});
       // A line has no inside, so 2 mm down its centre may be on the far side.
       if (kind != Kind::segment) CHECK(least_separation(patches) == Approx(-0.0017).margin(0.0006));

@@ -108,7 +108,7 @@ TEST_CASE("a sweep stops at the first touch, and passes a near miss in silence")
     CollisionScratch scratch;
     const std::vector<Patch> patches = patches_of(a, b, {motion, motion});
     const Ray ray{b.pose.position, normalize(motion), length(motion)};
-    const auto hit = shapecast(a, b.shape, b.pose.rotation, ray, UINT32_MAX, scratch);
+    const auto hit = shapecast(a, b.shape, b.pose.rotation, ray, UINT32_MAX);
     const Placed end = shifted(b, motion);
     a.surface.trigger = true;
     CHECK((sense(a, end, motion, scratch) != Sensed::nothing) == hit.has_value());

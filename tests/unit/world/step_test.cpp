@@ -72,6 +72,27 @@ TEST_CASE("threads and lane widths change no bit of a world") {
   });
 }
 
+TEST_CASE("a world that is solved region by region moves as a small one does") {
+  const Pit pit(150);
+  // Bystanders that touch nothing make the world large, and spread the pit's bodies over all its regions.
+  const auto poses_among = [&](int bystanders_each) {
+    World world({.sleep = false});
+    std::vector<BodyId> bodies;
+    for (const BodyDef& def : pit.defs) {
+      const auto count = static_cast<uint32_t>(bodies.size());
+      bodies.push_back(world.add_body(def));
+      if (count > 8 && count % 12 < 4) world.add_joint(pit.joint(count), bodies[count - 1], bodies[count]);
+      for (int i = 0; i < bystanders_each; ++i)
+        world.add_body(ball({200 + 2 * static_cast<float>(i), 0, 2 * static_cast<float>(count)}));
+    }
+    advance(world, 50);
+    std::vector<Transform> poses;
+    for (const BodyId body : bodies) poses.push_back(world.state(body).pose);
+    return poses;
+  };
+  CHECK((poses_among(110) == poses_among(0)));
+}
+
 TEST_CASE("a steady step allocates nothing") {
   World world = Pit(60).build(serial_executor(), {.sleep = false});
   advance(world, 1500);
