@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import datetime, timezone
 
 from tests.ops.programs import Case, encode, wait_until
@@ -54,5 +55,6 @@ class Logs(Case):
         wait_until("ticks", lambda: sum(room["tick"] > 2 for room in server.rooms().values()) == 101)
         self.assertEqual(server.metrics()['refusals_total{reason="malformed"}'], 300)
         self.assertEqual(server.stop(), 0)
-        for kind in ("joined", "recording room", "skipped a step", "127.0.0.1"):
-            self.assertIn(server.log().count(kind), range(1, 70), kind)
+        # Rooms and players share one allowance, which either may use up.
+        for kind in ("opened room|joined", "recording room", "skipped a step", "127.0.0.1"):
+            self.assertIn(len(re.findall(kind, server.log())), range(1, 70), kind)
