@@ -21,9 +21,8 @@ struct Collider {
 /// A plane that another contact keeps b in front of. What lies wholly behind it can push b no other way.
 struct Backstop {
   Vec3 normal;
-  float offset = 0;                 // From b's origin.
-  float depth = 0;                  // A part of b that reaches farther behind it than this is not kept.
-  std::array<float, 3> firmness{};  // Where several apply, the greatest counts.
+  float offset = 0;  // From b's origin.
+  float depth = 0;   // A part of b that reaches farther behind it than this is not kept.
 };
 
 /// How b is expected to move against a in the coming step.

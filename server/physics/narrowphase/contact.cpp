@@ -1,5 +1,6 @@
 #include "physics/narrowphase/contact.hpp"
 
+#include "physics/narrowphase/backstop.hpp"
 #include "physics/narrowphase/seam.hpp"
 
 namespace arbiter::physics::collision {
@@ -156,9 +157,9 @@ float collide_convex(const Convex& a, const Convex& b, const Path& path, std::ve
   Touch touch{find_gap(a, b, path)};
   const float separation = touch.gap.separation;
   if (!find_touch(a, b, path, touch)) return separation;
-  const bool is_seam = path.level && (rest_behind_backstop(a, b, touch.gap.normal, path, patches) ||
-                                      skim_any_face(a, b, touch, path, patches));
-  if (!is_seam) add_touch(a, b, touch, path, patches);
+  const size_t index = patches.size();
+  if (!path.level || !skim_any_face(a, b, touch, path, patches)) add_touch(a, b, touch, path, patches);
+  yield_to_backstop(a, b, touch.gap.separation, path, index, patches);
   return separation;
 }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "physics/narrowphase/backstop.hpp"
 #include "physics/narrowphase/facets.hpp"
 #include "physics/narrowphase/seam.hpp"
 
@@ -62,9 +63,19 @@ class MeshContact {
     }
     pending_.resize(kept);
     std::ranges::sort(pending_, {}, [](const Facet* facet) {
-      return std::tuple{facet->touch.time, facet->touch.gap.separation, facet};
+      // Of the two triangles at the edge of a block, the one that b lies on must come before the side.
+      const auto& [gap, time] = facet->touch;
+      const float lead = dot(gap.normal, facet->triangle.normal) > tuning::kSeamCosine ? kTouchDistance_m : 0;
+      return std::tuple{time, gap.separation - lead, facet};
     });
-    for (const Facet* facet : pending_) weigh(*facet);
+    for (const Facet* facet : pending_) {
+      const size_t index = patches_.size();
+      const uint32_t supports = supports_.size();
+      weigh(*facet);
+      if (yield_to_backstop(facet->triangle, b_, facet->touch.gap.separation, path_, index, patches_) &&
+          supports_.size() > supports)
+        supports_.remove(supports);
+    }
     return distance_;
   }
 
@@ -75,7 +86,6 @@ class MeshContact {
     const Vec lowest = b_.center + support(b_, -normal) - normal * b_.rounding;
     const float height = dot(lowest - facet.triangle.axes.x(), normal), closing = path_.closing(normal);
     if (height > max(tuning::kContactMargin_m, closing) + path_.spin) return;
-    if (is_behind_backstop(facet.triangle, normal)) return;
     pending_.push_back(&facet);
     // A point that is deep under the face may have got there round the rim.
     if (height < -tuning::kSlop_m && b_.kind != Convex::point) return;
@@ -84,6 +94,7 @@ class MeshContact {
     const float time = lands ? height / closing : 0, separation = lands ? 0 : height;
     const Vec foot = lowest + path_.motion * time;
     if (!is_over(facet.triangle, foot)) return;
+    if (!path_.backstops.empty() && backstop_before(facet.triangle, b_, normal, path_) != nullptr) return;
     facet.on_face = true;
     facet.touch = {{normal, separation, foot - normal * (separation / 2)}, time};
     distance_ = min(distance_, height);
@@ -117,7 +128,6 @@ class MeshContact {
     for (const Support& under : supports_) {
       if (under.covers(triangle)) return rest_on(under, triangle);
     }
-    if (is_behind_backstop(triangle, gap.normal)) return;
     const float alignment = dot(gap.normal, triangle.normal);
     if (alignment > tuning::kSameNormalCosine) return accept(facet);
 
@@ -135,18 +145,13 @@ class MeshContact {
     } else if (real || between_faces) {
       accept(facet);
     } else if (hidden) {
-      rest_on(*over, triangle);
+      // An upright triangle rises out of the plane beside b, and not under it.
+      if (dot(triangle.normal, over->normal) > 0.1F) rest_on(*over, triangle);
     } else if (const auto way_back = find_way_back(triangle, b_)) {
       add_plane_touch(triangle, b_, triangle.normal, way_back->separation, path_, patches_);
     } else if (alignment > 0.7F) {
       add_footing(triangle, b_, triangle.normal, time, path_, patches_);
     }
-  }
-
-  bool is_behind_backstop(const Convex& triangle, Vec normal) {
-    if (path_.backstops.empty() || !rest_behind_backstop(triangle, b_, normal, path_, patches_)) return false;
-    distance_ = 0;
-    return true;
   }
 
   /// Whether b is about to cross the rim onto the face, as at the foot of a ramp.

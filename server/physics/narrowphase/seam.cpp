@@ -43,8 +43,8 @@ Skim judge_skim(const Convex& a, const Convex& b, Vec face, const Touch& touch, 
   }
   // A body that tumbles has a corner on the floor while its centre still dives. If there is no floor after
   // all, it must be too slow to pass the rim unseen.
-  const bool grounded =
-      height < 5 * tuning::kTouchDistance_m && length(path.motion) < reach(b, normalize(path.motion));
+  const bool grounded = b.kind != Convex::point && height < 5 * tuning::kTouchDistance_m &&
+                        length(path.motion) < reach(b, normalize(path.motion));
   return grounded ? Skim::hovers : Skim::none;
 }
 
@@ -105,20 +105,6 @@ bool skim_any_face(const Convex& a, const Convex& b, const Touch& touch, const P
   });
   if (on_face && best == Skim::hovers) return false;
   return add_skim(best, a, b, best_face, touch, path, patches);
-}
-
-bool rest_behind_backstop(const Convex& a, const Convex& b, Vec normal, const Path& path,
-                          std::vector<Patch>& patches) {
-  if (a.kind == Convex::plane) return false;
-  for (const Backstop& stop : path.backstops) {
-    const float top = dot(a.center, stop.normal) + reach(a, stop.normal) - stop.offset;
-    const float bottom = dot(b.center, stop.normal) - reach(b, -stop.normal) - stop.offset;
-    if (top > ledge_height(b, stop.normal) || bottom < -stop.depth) continue;
-    if (dot(normal, stop.normal) > tuning::kSameNormalCosine) return false;
-    add_footing(a, b, stop.normal, 0, path, patches);
-    return true;
-  }
-  return false;
 }
 
 }  // namespace arbiter::physics::collision

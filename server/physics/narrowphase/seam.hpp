@@ -19,9 +19,4 @@ bool skim(const Convex& a, const Convex& b, Vec face, const Touch& touch, const 
 bool skim_any_face(const Convex& a, const Convex& b, const Touch& touch, const Path& path,
                    std::vector<Patch>& patches);
 
-/// If a lies behind a backstop, and would push b along another normal, appends the points at which it bears b
-/// along the backstop's in place of that and returns true.
-bool rest_behind_backstop(const Convex& a, const Convex& b, Vec normal, const Path& path,
-                          std::vector<Patch>& patches);
-
 }  // namespace arbiter::physics::collision

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 
 #include "physics/shapes/precise.hpp"
 
@@ -121,7 +122,9 @@ void Hull::list_fans() {
     for (uint16_t place = 0; place < faces_[face].count; ++place)
       fans_.push_back({static_cast<uint16_t>(face), place});
   }
-  std::ranges::stable_sort(fans_, {}, [&](Corner c) { return corners_[faces_[c.face].first + c.place]; });
+  std::ranges::sort(fans_, {}, [&](Corner c) {
+    return std::tuple(corners_[faces_[c.face].first + c.place], c.face, c.place);
+  });
   fan_starts_.resize(vertices_.size() + 1);
   for (const uint16_t vertex : corners_) ++fan_starts_[vertex + 1];
   std::partial_sum(fan_starts_.begin(), fan_starts_.end(), fan_starts_.begin());

@@ -1,6 +1,7 @@
 #include "physics/solver/regions.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <ranges>
 
@@ -9,7 +10,8 @@ namespace {
 
 /// Smaller worlds fit the cache whole.
 constexpr uint32_t kLeastToCut = 16384;
-/// A region has the islands that start among this many bodies. Fewer would leave more lanes as padding.
+/// A region has the islands that start among this many bodies for each worker. Fewer would leave more lanes
+/// as padding.
 constexpr uint32_t kRegionBodies = 2048;
 
 /// A counting sort, which is stable.
@@ -48,7 +50,7 @@ void Regions::find_islands() {
   for (SolverBody& first : firsts_) first = firsts_[first];
 }
 
-void Regions::cut() {
+void Regions::cut(uint32_t workers) {
   const auto count = static_cast<uint32_t>(bodies_.size());
   if (count < kLeastToCut) {
     std::iota(bodies_.begin(), bodies_.end(), 1U);
@@ -57,8 +59,8 @@ void Regions::cut() {
     return;
   }
   find_islands();
-  const uint32_t regions = count / kRegionBodies + 1;
-  const auto of_body = [&](SolverBody body) { return firsts_[body & ~kReadOnly] / kRegionBodies; };
+  const uint32_t size = kRegionBodies * std::bit_ceil(workers), regions = count / size + 1;
+  const auto of_body = [&](SolverBody body) { return firsts_[body & ~kReadOnly] >> std::countr_zero(size); };
   const auto of_job = [&](const Job& job) {
     return std::max(of_body(job.constraint.a), of_body(job.constraint.b));
   };

@@ -21,7 +21,7 @@ class Regions {
  public:
   void reset(uint32_t bodies);
   void add(const Job& job) { jobs_.push_back(job); }
-  void cut();
+  void cut(uint32_t workers);
 
   uint32_t count() const { return static_cast<uint32_t>(body_starts_.size() - 1); }
   std::span<const Job> jobs(uint32_t region) const { return part(jobs_, job_starts_, region); }

@@ -45,7 +45,7 @@ void Solver::begin(BodyRecords records, std::span<const uint32_t> awake) {
 }
 
 uint32_t Solver::cut_into_regions() {
-  regions_.cut();
+  regions_.cut(executor_.workers());
   return regions_.count();
 }
 

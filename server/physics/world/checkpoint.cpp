@@ -121,7 +121,8 @@ bool is_moderate(std::initializer_list<Vec3> vectors) {
 
 bool is_in_range(const Manifold& m) {
   for (size_t i = 0; i < m.separations.size(); ++i) {
-    if (!is_moderate({{m.arm1[i], m.arm2[i], m.separations[i]}})) return false;
+    if (!is_moderate({{m.arm1[i], m.arm2[i], m.separations[i]}}) || !std::isfinite(m.impulses[i]))
+      return false;
   }
   return length_squared(m.normal) < 2 && length_squared(m.tangent) < 2 &&
          is_moderate({m.anchor_a, m.anchor_b, splat(m.surface)}) && std::isfinite(m.step_impulse);

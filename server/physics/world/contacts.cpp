@@ -97,7 +97,7 @@ void collide_pair(const WorldState& world, Pair& pair, std::span<const Backstop>
   if (!backstops.empty()) return;
   if (approach.level && bodies.cold[pair.b].level_pairs > 1) note_arrivals(pair, approach, worker);
   if (approach.level && is_in_doubt(world, pair, worker.collision.patches, approach.motion)) {
-    worker.doubtful.push_back(world.pairs.position(pair));
+    worker.doubtful.push_back(&pair);
   } else {
     accept_contacts(world, pair, worker);
   }

@@ -32,6 +32,15 @@ struct Arrival {
   Vec3 motion;
 };
 
+/// A contact with the level, as it is compared with a body's others.
+struct Bearing {
+  std::array<float, 3> firmness;
+  uint32_t slot;   // Of the piece of the level.
+  uint32_t index;  // Among the pair's manifolds.
+  Backstop plane;
+  bool shared = false;  // Another piece bears the body in the same plane.
+};
+
 /// What one thread gathers in a parallel phase. It is sorted before it is used.
 struct alignas(64) Worker {
   explicit Worker(ManifoldPool& pool) : stock(pool) {}
@@ -40,7 +49,7 @@ struct alignas(64) Worker {
   CollisionScratch collision;
   std::vector<Manifold> manifolds;
   std::vector<Arrival> arrivals;
-  std::vector<uint32_t> doubtful;  // Positions of pairs.
+  std::vector<Pair*> doubtful;
   std::vector<uint32_t> found;
   std::vector<Event> events;
 };
@@ -94,6 +103,7 @@ struct WorldState {
   // Only memory, reused from step to step. The first three are empty between uses.
   std::vector<uint32_t> positions, slots, waking, islands;
   std::vector<const Arrival*> arrivals;
+  std::vector<Bearing> bearings;
   std::vector<Backstop> backstops;
   Scratch<ClosePair> close_pairs;  // Each chunk of pairs fills the start of its own stretch.
   std::vector<uint32_t> close_counts;

@@ -127,7 +127,6 @@ TEST_CASE("a mesh or a plane sets off a trigger, and is one") {
 }
 
 TEST_CASE("a cast that starts in touch may slide or leave, and one in overlap gets the way out") {
-  CollisionScratch scratch;
   for (const Placed& ground : {kFloor, Placed{grid_of(5, [](float, float) { return 0.0F; })}}) {
     const auto cast = [&](float height, Vec3 direction) {
       return shapecast(ground, Capsule{0.25F, 0.25F}, {}, {{0.3F, height, 0.1F}, direction, 3}, 1);

@@ -10,8 +10,6 @@ constexpr Vec3 kUp{0, 1, 0};
 constexpr Vec3 kFall{0, -9.81F / 3600, 0};
 const Placed kGround{Plane{}};
 
-float flat(float, float) { return 0; }
-
 /// A random shape whose lowest point is at `height`.
 Placed standing(Kind kind, Dice& dice, float height) {
   const Placed b = dice.placed(kind);
@@ -76,7 +74,7 @@ TEST_CASE("a ledge is felt once it is higher than the slop") {
 }
 
 TEST_CASE("a shape that is stuck in a fine mesh is pushed back to the side of its centre") {
-  Shape fine = grid_of(40, flat);
+  Shape fine = grid_of(40, level_ground);
   std::get<MeshInstance>(fine).scale = {-0.07F, 1, 0.07F};
   for (const Kind kind : kMovingKinds) {
     for (uint32_t seed = 0; seed < 10; ++seed) {
@@ -131,7 +129,6 @@ TEST_CASE("points that bear a body are kept before points that only spread wider
 TEST_CASE("on rough ground the deepest point is never lost") {
   const Placed hills{
       grid_of(4, [](float x, float z) { return 0.3F * std::sin(1.1F * x) * std::cos(0.9F * z + x); })};
-  CollisionScratch scratch;
   for (const Kind kind : kMovingKinds) {
     for (uint32_t seed = 0; seed < 150; ++seed) {
       INFO(name_of(kind) << " and hills, seed " << seed);

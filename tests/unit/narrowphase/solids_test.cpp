@@ -132,6 +132,40 @@ TEST_CASE("a shape whose landing digs it into one piece does not hit the side of
   }
 }
 
+TEST_CASE("a floor that bears a shape hides no kerb from it") {
+  for (const Shape& shape : {block({1, 0.075F, 4}), Shape{Box{{1, 0.075F, 4}}}}) {
+    const Placed kerb{shape, {{3, 0.075F, 0}}};
+    for (const Puck& puck : pucks()) {
+      if (puck.name == "dumbbell") continue;
+      INFO(puck.name << " and kerb" << shape.index() << ", seed 0");
+      Trial trial(0);
+      trial.fix(paving(Paving::boxes));
+      trial.fix(kerb);
+      const auto track = trial.watch(trial.add(puck, {0.5F, 0, 0.3F}, {1.5F, 0, 0}), 90);
+      CHECK(worst(track, [&](const BodyState& s) { return depth_in(kerb, puck.shape, s); }) < 0.01F);
+    }
+  }
+}
+
+TEST_CASE("a piston that lies flush in the floor hits a ball that overhangs it") {
+  Trial trial(0);
+  trial.fix({Box{splat(1)}, {{-1, -1, 0}}});
+  const BodyId piston =
+      trial.world.add_body({.shape = Box{splat(1)}, .motion = Motion::kinematic, .pose = {{1, -1, 0}}});
+  const BodyId ball = trial.add(Sphere{0.5F}, {{-0.1F, 0.5F, 0}});
+  trial.watch(ball, 10);
+  trial.world.set_velocity(piston, {0, 10, 0}, {});
+  CHECK(trial.watch(ball, 1).back().velocity.y > 9);
+}
+
+TEST_CASE("a marble that is pressed on a wall is still borne across a crack in the floor") {
+  Trial trial(0, {.gravity = {0, -9.81F, -20}, .sleep = false});
+  for (const float side : {-1.005F, 1.005F}) trial.fix({Box{splat(1)}, {{side, -1, 0}}});
+  trial.fix({Box{{2, 1, 0.5F}}, {{0, 1, -1}}});
+  const auto track = trial.watch(trial.add(Sphere{0.5F}, {{0, 0.5F, 0}}), 60);
+  CHECK(worst(track, [](const BodyState& s) { return 0.5F - s.pose.position.y; }) < 0.001F);
+}
+
 TEST_CASE("the lip of a tray holds it at the edge of a table of tiles") {
   const Shape tray = std::make_shared<const Compound>(std::vector<Child>{
       {Box{{1.5F, 0.05F, 0.5F}}, {{-1.5F, 0.05F, 0}}}, {Box{{0.05F, 0.06F, 0.5F}}, {{0.05F, 0.04F, 0}}}});

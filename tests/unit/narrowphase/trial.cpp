@@ -5,8 +5,6 @@
 namespace arbiter::physics::test {
 namespace {
 
-float level_ground(float, float) { return 0; }
-
 Shape frustum(Vec3 half, float taper) {
   std::vector<Vec3> points;
   for (const float x : {-half.x, half.x}) {
@@ -30,18 +28,6 @@ Shape loosened(const Shape& grid) {
   return mesh_of(points, triangles);
 }
 
-/// A box as a modeller exports it: twelve triangles.
-Shape block(Vec3 half) {
-  std::vector<Vec3> points;
-  for (int i = 0; i < 8; ++i)
-    points.push_back(half * Vec3{i & 1 ? 1.0F : -1, i & 2 ? 1.0F : -1, i & 4 ? 1.0F : -1});
-  std::vector<TriangleIndices> triangles;
-  for (const auto [a, b, c, d] :
-       {std::array{0U, 2U, 3U, 1U}, {4, 5, 7, 6}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 4, 6, 2}, {1, 3, 7, 5}})
-    triangles.insert(triangles.end(), {{a, b, c}, {a, c, d}});
-  return mesh_of(points, triangles);
-}
-
 /// Copies of a shape that is 2 m square.
 std::vector<Placed> tiled(const Shape& shape, float height) {
   std::vector<Placed> tiles;
@@ -53,6 +39,17 @@ std::vector<Placed> tiled(const Shape& shape, float height) {
 }
 
 }  // namespace
+
+Shape block(Vec3 half) {
+  std::vector<Vec3> points;
+  for (int i = 0; i < 8; ++i)
+    points.push_back(half * Vec3{i & 1 ? 1.0F : -1, i & 2 ? 1.0F : -1, i & 4 ? 1.0F : -1});
+  std::vector<TriangleIndices> triangles;
+  for (const auto [a, b, c, d] :
+       {std::array{0U, 2U, 3U, 1U}, {4, 5, 7, 6}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 4, 6, 2}, {1, 3, 7, 5}})
+    triangles.insert(triangles.end(), {{a, b, c}, {a, c, d}});
+  return mesh_of(points, triangles);
+}
 
 std::vector<Puck> pucks(float size) {
   const float half = size / 2;

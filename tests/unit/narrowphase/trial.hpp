@@ -17,6 +17,11 @@ struct Puck {
 /// Every kind of shape, standing and lying, about `size` across.
 std::vector<Puck> pucks(float size = 1);
 
+inline float level_ground(float, float) { return 0; }
+
+/// A box as a modeller exports it: twelve triangles.
+Shape block(Vec3 half);
+
 enum class Paving { mesh, fine_mesh, loose_triangles, separate_meshes, boxes, hulls, compound, blocks };
 inline constexpr std::array kPavings{
     Paving::mesh,  Paving::fine_mesh, Paving::loose_triangles, Paving::separate_meshes,

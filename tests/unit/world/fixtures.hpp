@@ -46,7 +46,7 @@ class Dice {
 /// Runs `body` at each SIMD level that this CPU has.
 inline void at_every_simd_level(const auto& body) {
   for (const SimdLevel level :
-       {SimdLevel::baseline, SimdLevel::avx2, SimdLevel::avx512, SimdLevel::automatic}) {
+       {SimdLevel::baseline, SimdLevel::avx2, SimdLevel::avx512, SimdLevel::neon, SimdLevel::automatic}) {
     if (select_simd(level)) body();
   }
 }

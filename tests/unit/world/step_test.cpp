@@ -75,8 +75,9 @@ TEST_CASE("threads and lane widths change no bit of a world") {
 TEST_CASE("a world that is solved region by region moves as a small one does") {
   const Pit pit(150);
   // Bystanders that touch nothing make the world large, and spread the pit's bodies over all its regions.
-  const auto poses_among = [&](int bystanders_each) {
-    World world({.sleep = false});
+  const auto poses_among = [&](int bystanders_each, uint32_t threads) {
+    const auto executor = make_thread_pool(threads);
+    World world({.sleep = false}, *executor);
     std::vector<BodyId> bodies;
     for (const BodyDef& def : pit.defs) {
       const auto count = static_cast<uint32_t>(bodies.size());
@@ -90,7 +91,7 @@ TEST_CASE("a world that is solved region by region moves as a small one does") {
     for (const BodyId body : bodies) poses.push_back(world.state(body).pose);
     return poses;
   };
-  CHECK((poses_among(110) == poses_among(0)));
+  for (const uint32_t threads : {1U, 2U}) CHECK((poses_among(110, threads) == poses_among(0, 1)));
 }
 
 TEST_CASE("a steady step allocates nothing") {
