@@ -8,8 +8,8 @@
 namespace arbiter::physics {
 namespace {
 
-/// Smaller worlds fit the cache whole.
-constexpr uint32_t kLeastToCut = 16384;
+/// Fewer bodies and jobs than this, together, fit the cache whole.
+constexpr uint32_t kLeastToCut = 65536;
 /// A region has the islands that start among this many bodies for each worker. Fewer would leave more lanes
 /// as padding.
 constexpr uint32_t kRegionBodies = 2048;
@@ -52,7 +52,7 @@ void Regions::find_islands() {
 
 void Regions::cut(uint32_t workers) {
   const auto count = static_cast<uint32_t>(bodies_.size());
-  if (count < kLeastToCut) {
+  if (count + jobs_.size() < kLeastToCut) {
     std::iota(bodies_.begin(), bodies_.end(), 1U);
     body_starts_ = {0, count};
     job_starts_ = {0, static_cast<uint32_t>(jobs_.size())};

@@ -129,6 +129,7 @@ void update_contacts(WorldState& world) {
       prefetch(soon.manifolds);
       prefetch(&world.bodies.cold[soon.a]);
       prefetch(&world.bodies.cold[soon.b]);
+      prefetch(&world.bodies.extents[soon.b]);
       collide_pair(world, *stale[i], {}, worker);
     }
   });

@@ -99,18 +99,31 @@ bool guard_body(WorldState& world, uint32_t slot, bool among_movers) {
   return true;
 }
 
+bool is_fast(const BodyExtent& extent, const Twist& moved) {
+  const float travel = length(moved.linear) + length(moved.angular) * (extent.radius - extent.rounding);
+  return travel > kSafeShare * extent.core_radius;
+}
+
 void find_fast_bodies(WorldState& world) {
   const Bodies& bodies = world.bodies;
   const auto count = static_cast<uint32_t>(bodies.awake.size());
   world.executor.for_each(count, kGuardGrain, [&](uint32_t begin, uint32_t end, uint32_t worker) {
-    for (SolverBody body = begin + 1; body <= end; ++body) {
-      if (!world.solver.constrains(body)) continue;
-      prefetch(&bodies.extents[bodies.awake[std::min(body + 8, end - 1)]]);
-      const uint32_t slot = bodies.awake[body - 1];
-      const BodyExtent& extent = bodies.extents[slot];
-      const Twist& moved = world.solver.displacement(body);
-      const float travel = length(moved.linear) + length(moved.angular) * (extent.radius - extent.rounding);
-      if (travel > kSafeShare * extent.core_radius) world.workers[worker].found.push_back(slot);
+    // Listing them first needs no branch, and shows what to fetch ahead.
+    for (uint32_t first = begin; first < end; first += kGuardGrain) {
+      std::array<SolverBody, kGuardGrain> held;
+      uint32_t size = 0;
+      for (SolverBody body = first + 1; body <= std::min(first + kGuardGrain, end); ++body) {
+        held[size] = body;
+        size += world.solver.constrains(body) ? 1 : 0;
+      }
+      for (uint32_t i = 0; i < size; ++i) {
+        const SolverBody soon = held[std::min(i + 8, size - 1)];
+        prefetch(&bodies.extents[bodies.awake[soon - 1]]);
+        prefetch(&world.solver.displacement(soon));
+        const uint32_t slot = bodies.awake[held[i] - 1];
+        if (is_fast(bodies.extents[slot], world.solver.displacement(held[i])))
+          world.workers[worker].found.push_back(slot);
+      }
     }
   });
 }

@@ -57,6 +57,9 @@ void update_pairs(WorldState& world) {
   world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
     for (const Pair& pair : pairs) {
       prefetch(&pair, kPairsAhead);
+      const Pair& soon = (&pair)[std::min<ptrdiff_t>(8, &pairs.back() - &pair)];
+      prefetch(&broadphase.proxy(soon.a).box);
+      prefetch(&broadphase.proxy(soon.b).box);
       if (broadphase.have_parted(pair.a, pair.b)) worker.found.push_back(world.pairs.position(pair));
     }
   });

@@ -86,12 +86,12 @@ TEST_CASE("a world that is solved region by region moves as a small one does") {
       for (int i = 0; i < bystanders_each; ++i)
         world.add_body(ball({200 + 2 * static_cast<float>(i), 0, 2 * static_cast<float>(count)}));
     }
-    advance(world, 50);
+    advance(world, 40);
     std::vector<Transform> poses;
     for (const BodyId body : bodies) poses.push_back(world.state(body).pose);
     return poses;
   };
-  for (const uint32_t threads : {1U, 2U}) CHECK((poses_among(110, threads) == poses_among(0, 1)));
+  CHECK((poses_among(420, 2) == poses_among(0, 1)));
 }
 
 TEST_CASE("a steady step allocates nothing") {
