@@ -72,11 +72,9 @@ void Feature::set_hull_face(const Convex& c, Vec direction) {
   count = std::min<uint32_t>(face.count, kMaxCorners);
   normal = c.axes * face.normal;
   // A face with too many corners is sampled evenly, from the tip on.
+  const uint32_t sampled = std::max<uint32_t>(face.count, kMaxCorners);
   const auto place = [&](uint32_t i) {
-    const uint32_t step = i >= count                 ? 0
-                          : face.count > kMaxCorners ? i * face.count / kMaxCorners
-                                                     : i,
-                   at = tip.place + step;
+    const uint32_t at = tip.place + (i < count ? i * sampled / kMaxCorners : 0);
     const uint16_t vertex = hull.corners()[face.first + (at < face.count ? at : at - face.count)];
     return c.center + c.axes * (hull.vertices()[vertex] - hull.centroid());
   };

@@ -31,7 +31,7 @@ inline void prefetch_lists(std::span<const ClosePair> pairs) {
   for (const ClosePair& pair : pairs) keep(pair.lone_points == 0 ? pair.manifolds : nullptr);
   while (count > 0) {
     const std::span<const Manifold*> loading(row.data(), std::exchange(count, 0));
-    for (const Manifold* manifold : loading) prefetch(&manifold->separations), prefetch(&manifold->next);
+    for (const Manifold* manifold : loading) prefetch(&manifold->separations), prefetch(&manifold->count);
     for (const Manifold* manifold : loading) keep(manifold->next);
   }
 }

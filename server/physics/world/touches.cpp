@@ -116,7 +116,7 @@ void report_collisions(WorldState& world) {
   world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
     const std::span<const ClosePair> close = world.close_pairs_of(world.chunk_of(pairs));
     for (const ClosePair& pair : close) {
-      if (pair.manifolds != nullptr) prefetch(&pair.manifolds->separations), prefetch(&pair.manifolds->next);
+      if (pair.manifolds != nullptr) prefetch(&pair.manifolds->separations), prefetch(&pair.manifolds->count);
     }
     prefetch_lists(close);
     for (const ClosePair& pair : close) report_collision(world, pair, worker);

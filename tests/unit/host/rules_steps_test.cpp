@@ -10,7 +10,7 @@ namespace {
 struct Puppet {
   struct Strings : server::Rules {
     explicit Strings(Puppet& owner) : puppet(owner) {}
-    void on_start(server::Game& game) override { puppet.game = &game; }
+    void on_start(server::Game& started) override { puppet.game = &started; }
     void on_input(server::Game&, const std::string&, const server::Input& held) override {
       puppet.input = held;
     }

@@ -41,9 +41,9 @@ std::vector<Placed> tiled(const Shape& shape, float height) {
 }  // namespace
 
 Shape block(Vec3 half) {
-  std::vector<Vec3> points;
-  for (int i = 0; i < 8; ++i)
-    points.push_back(half * Vec3{i & 1 ? 1.0F : -1, i & 2 ? 1.0F : -1, i & 4 ? 1.0F : -1});
+  std::vector<Vec3> points(8);
+  for (size_t i = 0; i < 8; ++i)
+    points[i] = half * Vec3{i & 1 ? 1.0F : -1, i & 2 ? 1.0F : -1, i & 4 ? 1.0F : -1};
   std::vector<TriangleIndices> triangles;
   for (const auto [a, b, c, d] :
        {std::array{0U, 2U, 3U, 1U}, {4, 5, 7, 6}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 4, 6, 2}, {1, 3, 7, 5}})

@@ -88,6 +88,7 @@ TEST_CASE("a world that is solved region by region moves as a small one does") {
     }
     advance(world, 40);
     std::vector<Transform> poses;
+    poses.reserve(bodies.size());
     for (const BodyId body : bodies) poses.push_back(world.state(body).pose);
     return poses;
   };
