@@ -3,6 +3,7 @@
 #include "physics/broadphase/body_octree.hpp"
 #include "physics/broadphase/sweep.hpp"
 #include "physics/executor.hpp"
+#include "physics/math/large_vector.hpp"
 
 namespace arbiter::physics {
 
@@ -73,7 +74,7 @@ class Broadphase {
 
   const std::vector<uint32_t>& awake_;
   Executor& executor_;
-  std::vector<Proxy> proxies_;
+  LargeVector<Proxy> proxies_;
   std::vector<Status> status_;
   std::vector<uint32_t> moved_;
 

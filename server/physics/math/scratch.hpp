@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <memory>
 
+#include "physics/math/large_vector.hpp"
+
 namespace arbiter {
 
 /// An array that is filled anew on each use: growing neither copies nor clears it, so spare room costs no
@@ -11,10 +13,11 @@ template <class T>
 class Scratch {
  public:
   T* take(size_t count) {
-    if (count > capacity_) {
-      capacity_ = count + count / 2;
-      items_.reset();
-      items_ = std::make_unique_for_overwrite<T[]>(capacity_);
+    if (count > items_.get_deleter().capacity) {
+      const size_t capacity = count + count / 2;
+      items_ = {nullptr, Release{0}};
+      items_ = {LargeAllocator<T>().allocate(capacity), Release{capacity}};
+      std::uninitialized_default_construct_n(items_.get(), capacity);
     }
     return items_.get();
   }
@@ -23,8 +26,13 @@ class Scratch {
   T& operator[](size_t index) const { return items_[index]; }
 
  private:
-  std::unique_ptr<T[]> items_;
-  size_t capacity_ = 0;
+  struct Release {
+    size_t capacity;
+
+    void operator()(T* items) const { LargeAllocator<T>().deallocate(items, capacity); }
+  };
+
+  std::unique_ptr<T[], Release> items_{nullptr, Release{0}};
 };
 
 }  // namespace arbiter

@@ -31,7 +31,7 @@ Solver::Solver(const WorldSettings& settings, Executor& executor)
 
 void Solver::begin(BodyRecords records, std::span<const uint32_t> awake) {
   const auto count = static_cast<uint32_t>(awake.size());
-  for (std::vector<Twist>* twists : {&velocities_, &previous_, &displacements_}) twists->resize(count + 1);
+  for (LargeVector<Twist>* twists : {&velocities_, &previous_, &displacements_}) twists->resize(count + 1);
   mobilities_.resize(count + 1);
   context_.records = records;
   context_.awake = awake.data();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "physics/executor.hpp"
+#include "physics/math/large_vector.hpp"
 #include "physics/settings.hpp"
 #include "physics/solver/joint_constraint.hpp"
 #include "physics/solver/kernels.hpp"
@@ -60,8 +61,8 @@ class Solver {
   SolverContext context_;
   Regions regions_;
   Schedule contacts_, joints_;
-  std::vector<Twist> velocities_, previous_, displacements_;
-  std::vector<Mobility> mobilities_;
+  LargeVector<Twist> velocities_, previous_, displacements_;
+  LargeVector<Mobility> mobilities_;
   std::vector<uint8_t> news_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "physics/body.hpp"
 #include "physics/math/function_ref.hpp"
+#include "physics/math/large_vector.hpp"
 #include "physics/settings.hpp"
 #include "physics/solver/body_records.hpp"
 #include "physics/solver/schedule.hpp"
@@ -74,10 +75,10 @@ class Bodies {
   void remove_awake(uint32_t slot);
 
   std::vector<uint32_t> serials;  // 0 in a free slot.
-  std::vector<Body> cold;
-  std::vector<BodyMotion> motions;
-  std::vector<BodyInertia> inertias;
-  std::vector<BodyExtent> extents;
+  LargeVector<Body> cold;
+  LargeVector<BodyMotion> motions;
+  LargeVector<BodyInertia> inertias;
+  LargeVector<BodyExtent> extents;
   std::vector<SolverBody> in_solver;  // One more than the body's index in `awake`.
 
   std::vector<uint32_t> awake;

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <new>
+#include <vector>
+
+namespace arbiter {
+
+/// Asks for huge pages under an array that is too large for the CPU's table of ordinary ones.
+template <class T>
+struct LargeAllocator {
+  using value_type = T;
+
+  LargeAllocator() = default;
+  template <class Other>
+  explicit LargeAllocator(const LargeAllocator<Other>&) {}
+  friend bool operator==(LargeAllocator, LargeAllocator) = default;
+
+  T* allocate(size_t count) {
+    void* memory = ::operator new(count * sizeof(T), alignment(count));
+    // Only a hint: nothing is lost if the kernel refuses.
+    if (is_large(count)) madvise(memory, count * sizeof(T) / kHugePage * kHugePage, MADV_HUGEPAGE);
+    return static_cast<T*>(memory);
+  }
+  void deallocate(T* memory, size_t count) { ::operator delete(memory, alignment(count)); }
+
+ private:
+  static constexpr size_t kHugePage = size_t{2} << 20;
+
+  static bool is_large(size_t count) { return count * sizeof(T) >= 3 * kHugePage; }
+  static std::align_val_t alignment(size_t count) {
+    return std::align_val_t{is_large(count) ? kHugePage : std::max(alignof(T), alignof(std::max_align_t))};
+  }
+};
+
+/// For arrays with an item for each body, which a step reads in no order.
+template <class T>
+using LargeVector = std::vector<T, LargeAllocator<T>>;
+
+}  // namespace arbiter
