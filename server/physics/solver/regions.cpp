@@ -5,6 +5,8 @@
 #include <numeric>
 #include <ranges>
 
+#include "physics/solver/islands.hpp"
+
 namespace arbiter::physics {
 namespace {
 
@@ -36,18 +38,12 @@ void Regions::reset(uint32_t bodies) {
 
 /// A kinematic body joins islands too, since its displacement grows from sub-step to sub-step.
 void Regions::find_islands() {
-  firsts_.resize(bodies_.size() + 1);
-  std::iota(firsts_.begin(), firsts_.end(), 0U);
-  const auto first_of = [&](SolverBody body) {
-    for (body &= ~kReadOnly; firsts_[body] != body;) body = firsts_[body] = firsts_[firsts_[body]];
-    return body;
-  };
+  Islands islands(firsts_, bodies_.size());
   for (const Job& job : jobs_) {
-    if (job.constraint.a == kImmovable || job.constraint.b == kImmovable) continue;
-    const SolverBody a = first_of(job.constraint.a), b = first_of(job.constraint.b);
-    firsts_[std::max(a, b)] = std::min(a, b);
+    if (job.constraint.a != kImmovable && job.constraint.b != kImmovable)
+      islands.unite(job.constraint.a, job.constraint.b);
   }
-  for (SolverBody& first : firsts_) first = firsts_[first];
+  islands.flatten();
 }
 
 void Regions::cut(uint32_t workers) {

@@ -3,37 +3,19 @@
 // Islands are not stored. Waking spreads along the pairs and joints, and only the check for sleep, a few
 // times a second and while some body is ready, unites the awake bodies.
 
-#include <numeric>
-
+#include "physics/solver/islands.hpp"
 #include "physics/tuning.hpp"
 #include "physics/world/state.hpp"
 
 namespace arbiter::physics {
 namespace {
 
-/// Union-find over solver indices. Every set that may not sleep is joined to index 0.
-class Islands {
- public:
-  Islands(std::vector<uint32_t>& parents, size_t bodies) : parents_(parents) {
-    parents_.resize(bodies + 1);
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
+/// Every island that may not sleep is joined to index 0.
+struct SleepIslands : Islands {
+  using Islands::Islands;
 
-  void unite(SolverBody a, SolverBody b) {
-    const uint32_t first = root(a), second = root(b);
-    parents_[std::max(first, second)] = std::min(first, second);
-  }
   void keep_awake(SolverBody body) { unite(0, body); }
-  bool may_sleep(SolverBody body) { return root(body) != 0; }
-
- private:
-  uint32_t root(SolverBody body) {
-    uint32_t at = body & ~kReadOnly;
-    while (parents_[at] != at) at = parents_[at] = parents_[parents_[at]];
-    return at;
-  }
-
-  std::vector<uint32_t>& parents_;
+  bool may_sleep(SolverBody body) { return first(body) != 0; }
 };
 
 template <class Visit>
@@ -62,7 +44,7 @@ void retire_edges(Graph<Edge>& graph, const Bodies& bodies, std::vector<uint32_t
   graph.deactivate(positions);
 }
 
-void unite_islands(WorldState& world, Islands& islands) {
+void unite_islands(WorldState& world, SleepIslands& islands) {
   const Bodies& bodies = world.bodies;
   // A kinematic body joins no island, but keeps awake what it moves.
   const auto link = [&](uint32_t a, uint32_t b) {
@@ -128,7 +110,7 @@ void put_resting_islands_to_sleep(WorldState& world) {
   if (!world.settings.sleep || world.steps % interval != 0 || std::ranges::none_of(bodies.awake, is_ready))
     return;
 
-  Islands islands(world.islands, bodies.awake.size());
+  SleepIslands islands(world.islands, bodies.awake.size());
   for (const uint32_t slot : bodies.awake) {
     if (!is_ready(slot)) islands.keep_awake(bodies.in_solver[slot]);
   }
