@@ -39,18 +39,26 @@ fb::Touch read_touch(BitReader& in, const Precision& precision) {
 
 }  // namespace
 
+EventListWriter::EventListWriter(BitWriter& out, uint32_t count, uint32_t first_tick, uint32_t snapshot_tick)
+    : out_(out), last_tick_(first_tick) {
+  out.number(count, kCountOrder);
+  out.number(snapshot_tick - first_tick, 0);
+}
+
+void write_event(BitWriter& out, const Event& event, const Precision& precision) {
+  out.bits(static_cast<uint32_t>(event.type()), kTypeBits);
+  out.bits(event.of_view() ? 1 : 0, 1);
+  out.number(event.a(), kIdOrder);
+  out.number(event.b(), kIdOrder);
+  if (has_touch(event.type())) write_touch(out, event.touch(), precision);
+}
+
 void write_events(BitWriter& out, std::span<const Event> events, uint32_t tick, const Precision& precision) {
-  out.number(static_cast<uint32_t>(events.size()), kCountOrder);
-  uint32_t last_tick = events.empty() ? tick : events.front().tick();
-  out.number(tick - last_tick, 0);
+  EventListWriter list(out, static_cast<uint32_t>(events.size()),
+                       events.empty() ? tick : events.front().tick(), tick);
   for (const Event& event : events) {
-    out.number(event.tick() - last_tick, 0);
-    last_tick = event.tick();
-    out.bits(static_cast<uint32_t>(event.type()), kTypeBits);
-    out.bits(event.of_view() ? 1 : 0, 1);
-    out.number(event.a(), kIdOrder);
-    out.number(event.b(), kIdOrder);
-    if (has_touch(event.type())) write_touch(out, event.touch(), precision);
+    list.begin_event(event.tick());
+    write_event(out, event, precision);
   }
 }
 

@@ -93,7 +93,9 @@ RoomScenes Host::prepare(Scenes loaded) const {
       prepared[name] =
           std::make_shared<RoomScene>(settings, std::move(setup), nullptr, before->second->geometry);
       if (prepared[name]->replication != before->second->replication)
-        throw BadInput("a new tick_rate or interest takes effect only when the server is started again");
+        throw BadInput(
+            "a new tick_rate, interest or collision_events takes effect only when the server is started "
+            "again");
     }
   }
   return prepared;

@@ -11,6 +11,8 @@ namespace {
 // The host's keys among a recording's settings.
 constexpr const char* kInterestRadius = "interest_radius_m";
 constexpr const char* kInterestMargin = "interest_margin_m";
+constexpr const char* kMinSpeed = "min_collision_speed_mps";
+constexpr const char* kMinImpulse = "min_collision_impulse_ns";
 constexpr const char* kSession = "session";
 constexpr const char* kSeed = "seed";
 
@@ -38,6 +40,10 @@ std::shared_ptr<const recording::Setup> setup_of(std::string name, scene::Scene 
     setup.settings[kInterestRadius] = scene.interest.radius_m;
     setup.settings[kInterestMargin] = scene.interest.margin_m;
   }
+  if (const auto [speed, impulse] = scene.collision_events; speed > 0 || impulse > 0) {
+    setup.settings[kMinSpeed] = speed;
+    setup.settings[kMinImpulse] = impulse;
+  }
   return std::make_shared<const recording::Setup>(std::move(setup));
 }
 
@@ -53,6 +59,8 @@ RoomScene::RoomScene(const Settings& settings, std::shared_ptr<const recording::
       replication{.tick_rate = setup->room.world.tick_rate,
                   .interest_radius_m = static_cast<float>(setting_of(*setup, kInterestRadius, HUGE_VAL)),
                   .interest_margin_m = static_cast<float>(setting_of(*setup, kInterestMargin)),
+                  .least_impact = {static_cast<float>(setting_of(*setup, kMinSpeed)),
+                                   static_cast<float>(setting_of(*setup, kMinImpulse))},
                   .steps_per_metre = settings.steps_per_metre,
                   .max_backlog_bytes = settings.limits.max_backlog_bytes},
       geometry(std::move(store)) {

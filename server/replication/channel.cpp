@@ -47,6 +47,7 @@ void Channel::note_changes(const ReplicatedState& world) {
 }
 
 void Channel::sample(const ReplicatedState& world) {
+  for (const Record& record : records_) recorded_.erase(record.slot);
   records_.clear();
   tracks_before_.clear();
   codes_.clear();
@@ -66,6 +67,11 @@ void Channel::sample(const ReplicatedState& world) {
     wire::write_record(codes_, shared, pose, world.tick(), precision_);
     records_.push_back(
         {ref.id, ref.slot, &codes_, first_bit, static_cast<uint32_t>(codes_.size_bits()) - first_bit});
+  }
+  recorded_.reserve(world.slot_count());
+  for (uint32_t index = 0; const Record& record : records_) {
+    recorded_.insert(record.slot);
+    record_indices_[record.slot] = index++;
   }
   pending_.clear();
   sampled_ = world.version();

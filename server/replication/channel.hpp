@@ -49,6 +49,9 @@ class Channel {
   Version sampled() const { return sampled_; }
   /// Of the last sample, by id.
   std::span<const Record> records() const { return records_; }
+  /// The bodies that have one.
+  const SlotSet& recorded() const { return recorded_; }
+  uint32_t index_of(Slot recorded) const { return *record_indices_.find(recorded); }
   /// The track that the record of this index was coded against.
   wire::Track track_before(size_t index) const { return packed_ ? tracks_before_[index] : wire::Track(); }
   /// All of those records together.
@@ -80,6 +83,8 @@ class Channel {
   Version noted_since_ = 0;
 
   std::vector<Record> records_;
+  SlotSet recorded_;
+  SparseArray<uint32_t> record_indices_;
   std::vector<wire::Track> tracks_before_;
   wire::BitWriter codes_;
   States states_;

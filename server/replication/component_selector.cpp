@@ -1,5 +1,7 @@
 #include "replication/component_selector.hpp"
 
+#include "schema/packed_bodies.hpp"
+
 namespace arbiter::replication {
 namespace {
 
@@ -12,9 +14,45 @@ size_t plain_bytes(const std::vector<fb::WheelState>& wheels) {
 }  // namespace
 
 template <class Table>
-void ComponentSelector<Table>::choose(const ReplicatedState& world, const Table& table,
+auto ComponentSelector<Table>::choose(const ReplicatedState& world, const Table& table,
                                       const InterestSet& view, const SnapshotEvents& changes,
-                                      size_t max_bytes, std::vector<const Item*>& chosen) {
+                                      size_t max_bytes, Scratch& scratch) -> const Choice& {
+  if (view.knows_everything() && !behind_ && changes.added.empty() && changes.redefined.empty()) {
+    const Choice& all = choose_all(world, table, scratch);
+    if (all.size_bits / 8 < max_bytes) {
+      complete_ = world.version();
+      return all;
+    }
+  }
+  choose_own(world, table, view, changes, max_bytes, scratch.own.items);
+  encode(scratch.own);
+  return scratch.own;
+}
+
+template <class Table>
+auto ComponentSelector<Table>::choose_all(const ReplicatedState& world, const Table& table,
+                                          Scratch& scratch) const -> const Choice& {
+  Choice& all = scratch.shared;
+  if (scratch.since == complete_ && scratch.version == world.version() && scratch.packed == packed_)
+    return all;
+  scratch.since = complete_;
+  scratch.version = world.version();
+  scratch.packed = packed_;
+  all.items.clear();
+  all.size_bits = 0;
+  for (const Item& item : table.last_change() > complete_ ? table.items() : std::span<const Item>()) {
+    if (changed(item) <= complete_) continue;
+    all.items.push_back(&item);
+    all.size_bits += size_bits(item);
+  }
+  encode(all);
+  return all;
+}
+
+template <class Table>
+void ComponentSelector<Table>::choose_own(const ReplicatedState& world, const Table& table,
+                                          const InterestSet& view, const SnapshotEvents& changes,
+                                          size_t max_bytes, std::vector<const Item*>& chosen) {
   chosen.clear();
   behind_ = false;
   const std::span<const Item> items = table.items();
@@ -38,7 +76,7 @@ void ComponentSelector<Table>::choose(const ReplicatedState& world, const Table&
   for (size_t turn = 0; turn < count; ++turn, ++index) {
     if (index >= items.size()) index = 0;
     const Item& item = items[index];
-    if (!view.knows(item.slot) || !is_stale(item)) continue;
+    if (!view.knows(table.slots()[index]) || !is_stale(item)) continue;
     behind_ = bits / 8 >= max_bytes;
     if (behind_) break;
     bits += size_bits(item);
@@ -50,9 +88,12 @@ void ComponentSelector<Table>::choose(const ReplicatedState& world, const Table&
 }
 
 template <class Table>
-bool ComponentSelector<Table>::is_stale(const Item& item) {
-  const Version changed = packed_ ? item.packed_changed : item.plain_changed;
-  return changed > complete_ && changed > sent_[item.slot];
+void ComponentSelector<Table>::encode(Choice& choice) const {
+  wire::BitWriter& out = choice.packed;
+  out.clear();
+  if (!packed_ || choice.items.empty()) return;
+  wire::write_list(out, choice.items, &Item::id,
+                   [&](const Item* item) { out.copy(item->packed, 0, item->packed.size_bits()); });
 }
 
 template <class Table>

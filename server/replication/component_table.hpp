@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replication/grid.hpp"
+#include "replication/slot_set.hpp"
 #include "room/frame.hpp"
 #include "schema/bits.hpp"
 
@@ -29,7 +29,10 @@ class ComponentTable {
   /// encode(BitWriter&, Plain) writes the packed record.
   void set(room::BodyNumber id, Slot slot, Plain plain, Version version, const auto& encode) {
     auto item = std::ranges::lower_bound(items_, id, {}, &Item::id);
-    if (item == items_.end() || item->id != id) item = items_.insert(item, {id, slot});
+    if (item == items_.end() || item->id != id) {
+      slots_.insert(slots_.begin() + (item - items_.begin()), slot);
+      item = items_.insert(item, {id, slot});
+    }
     item->plain = std::move(plain);
     item->plain_changed = last_change_ = version;
     code_.clear();
@@ -40,7 +43,11 @@ class ComponentTable {
   }
 
   void erase(room::BodyNumber id) {
-    if (const Item* item = find(id)) items_.erase(items_.begin() + (item - items_.data()));
+    const Item* item = find(id);
+    if (!item) return;
+    const ptrdiff_t index = item - items_.data();
+    slots_.erase(slots_.begin() + index);
+    items_.erase(items_.begin() + index);
   }
 
   /// Null if the body has none.
@@ -51,10 +58,13 @@ class ComponentTable {
 
   /// By id.
   std::span<const Item> items() const { return items_; }
+  /// Of each item, in an array of their own, since every view tests them.
+  std::span<const Slot> slots() const { return slots_; }
   Version last_change() const { return last_change_; }
 
  private:
   std::vector<Item> items_;
+  std::vector<Slot> slots_;
   Version last_change_ = 0;
   wire::BitWriter code_;
 };

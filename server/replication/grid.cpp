@@ -5,7 +5,7 @@ namespace {
 
 constexpr int32_t kCellBits = 21;
 constexpr float kFarthestCell = (1 << (kCellBits - 1)) - 1;
-constexpr float kMaxSearch_cells = 4;  // From the centre outward.
+constexpr float kMaxSearch_cells = 8;  // From the centre outward.
 
 uint64_t cell_key(int32_t x, int32_t y, int32_t z) {
   const auto low = [](int32_t value) { return static_cast<uint64_t>(value) & ((1 << kCellBits) - 1); };
@@ -19,45 +19,72 @@ int32_t Grid::coordinate(float metres) const {
 }
 
 void Grid::place(Slot slot, const BoundingSphere& sphere) {
+  // A large body is in no cell, but in a list that every search visits.
   const Vec3 at = sphere.center;
-  const uint64_t cell = sphere.radius > max_radius_m()
-                            ? kLargeBodies
-                            : cell_key(coordinate(at.x), coordinate(at.y), coordinate(at.z));
+  uint64_t key = kLargeBodies;
+  if (sphere.radius <= cell_m_ / 2) {
+    key = cell_key(coordinate(at.x), coordinate(at.y), coordinate(at.z));
+    centers_ = merge(centers_, at);
+    max_radius_m_ = max(max_radius_m_, sphere.radius);
+  }
   if (slot >= places_.size()) places_.resize(slot + 1);
-  if (places_[slot].cell == cell) return;
+  if (const Place& place = places_[slot]; place.key == key) {
+    cells_[place.cell][place.index].sphere = sphere;
+    return;
+  }
+
   remove(slot);
-  std::vector<Slot>& members = cells_[cell];
-  places_[slot] = {cell, static_cast<uint32_t>(members.size())};
-  members.push_back(slot);
+  const auto [entry, is_new] = cell_of_key_.try_emplace(key, cells_.size());
+  if (is_new && free_cells_.empty()) {
+    cells_.emplace_back();
+  } else if (is_new) {
+    entry->second = free_cells_.back();
+    free_cells_.pop_back();
+  }
+  std::vector<Member>& members = cells_[entry->second];
+  places_[slot] = {key, entry->second, static_cast<uint32_t>(members.size())};
+  members.push_back({sphere, slot});
 }
 
 void Grid::remove(Slot slot) {
-  if (slot >= places_.size() || places_[slot].cell == kNowhere) return;
-  const auto cell = cells_.find(places_[slot].cell);
-  std::vector<Slot>& members = cell->second;
-  const uint32_t index = places_[slot].index;
+  if (slot >= places_.size() || places_[slot].key == kNowhere) return;
+  const auto [key, cell, index] = places_[slot];
+  std::vector<Member>& members = cells_[cell];
   members[index] = members.back();
-  places_[members[index]].index = index;
+  places_[members[index].slot].index = index;
   members.pop_back();
-  if (members.empty()) cells_.erase(cell);
   places_[slot] = {};
+  if (!members.empty()) return;
+  members.shrink_to_fit();
+  cell_of_key_.erase(key);
+  free_cells_.push_back(cell);
 }
 
-bool Grid::find(const BoundingSphere& sphere, FunctionRef<void(const std::vector<Slot>&)> visit) const {
+bool Grid::find(const BoundingSphere& sphere, const SlotSet& skip, std::vector<Slot>& found) const {
   if (sphere.radius > kMaxSearch_cells * cell_m_) return false;
-  const auto visit_cell = [&](uint64_t key) {
-    if (const auto cell = cells_.find(key); cell != cells_.end()) visit(cell->second);
-  };
-  const Vec3 low = sphere.center - splat(sphere.radius + max_radius_m());
-  const Vec3 high = sphere.center + splat(sphere.radius + max_radius_m());
+  const Vec3 reach = splat(sphere.radius + max_radius_m_);
+  const Vec3 low = max(sphere.center - reach, centers_.min), high = min(sphere.center + reach, centers_.max);
   const int32_t last_x = coordinate(high.x), last_y = coordinate(high.y), last_z = coordinate(high.z);
   for (int32_t x = coordinate(low.x); x <= last_x; ++x) {
     for (int32_t y = coordinate(low.y); y <= last_y; ++y) {
-      for (int32_t z = coordinate(low.z); z <= last_z; ++z) visit_cell(cell_key(x, y, z));
+      for (int32_t z = coordinate(low.z); z <= last_z; ++z) search(cell_key(x, y, z), sphere, skip, found);
     }
   }
-  visit_cell(kLargeBodies);
+  search(kLargeBodies, sphere, skip, found);
   return true;
+}
+
+void Grid::search(uint64_t key, const BoundingSphere& sphere, const SlotSet& skip,
+                  std::vector<Slot>& found) const {
+  const auto entry = cell_of_key_.find(key);
+  if (entry == cell_of_key_.end()) return;
+  for (const Member& member : cells_[entry->second]) {
+    // Either test alone would be mispredicted half of the time, but few bodies pass both.
+    const int is_near = overlaps(sphere, member.sphere) ? 1 : 0,
+              is_skipped = skip.contains(member.slot) ? 1 : 0;
+    if (is_near > is_skipped) [[unlikely]]
+      found.push_back(member.slot);
+  }
 }
 
 }  // namespace arbiter::replication

@@ -1,17 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <unordered_map>
-#include <vector>
 
-#include "physics/math/function_ref.hpp"
-#include "physics/math/vec3.hpp"
+#include "physics/math/aabb.hpp"
+#include "replication/slot_set.hpp"
 
 namespace arbiter::replication {
-
-/// A small, dense and reused number for a body, which indexes every array of bodies in this folder.
-using Slot = uint32_t;
-inline constexpr Slot kNoSlot = UINT32_MAX;
 
 struct BoundingSphere {
   Vec3 center;
@@ -33,26 +27,35 @@ class Grid {
   /// Adds or moves a body.
   void place(Slot slot, const BoundingSphere& sphere);
   void remove(Slot slot);
-  /// Visits lists that hold every body that overlaps the sphere, and some that do not. Returns false,
-  /// having visited none, if the sphere covers too many cells for that to pay.
-  bool find(const BoundingSphere& sphere, FunctionRef<void(const std::vector<Slot>&)> visit) const;
+  /// Appends the bodies that overlap the sphere, but for those in `skip`. Returns false, having appended
+  /// none, if the sphere covers too many cells for that to pay.
+  bool find(const BoundingSphere& sphere, const SlotSet& skip, std::vector<Slot>& found) const;
 
  private:
   static constexpr uint64_t kNowhere = UINT64_MAX;
   static constexpr uint64_t kLargeBodies = UINT64_MAX - 1;
 
+  struct Member {
+    BoundingSphere sphere;
+    Slot slot = 0;
+  };
   struct Place {
-    uint64_t cell = kNowhere;
-    uint32_t index = 0;
+    uint64_t key = kNowhere;
+    uint32_t cell = 0, index = 0;
   };
 
   int32_t coordinate(float metres) const;
-  /// A larger body is in no cell, but in a list that every search visits.
-  float max_radius_m() const { return cell_m_ / 4; }
+  void search(uint64_t key, const BoundingSphere& sphere, const SlotSet& skip,
+              std::vector<Slot>& found) const;
 
   float cell_m_;
-  std::unordered_map<uint64_t, std::vector<Slot>> cells_;
+  std::unordered_map<uint64_t, uint32_t> cell_of_key_;
+  std::vector<std::vector<Member>> cells_;
+  std::vector<uint32_t> free_cells_;
   std::vector<Place> places_;
+  // Of all the bodies that have ever been in a cell.
+  Aabb centers_;
+  float max_radius_m_ = 0;
 };
 
 }  // namespace arbiter::replication

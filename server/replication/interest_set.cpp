@@ -8,6 +8,7 @@ void SnapshotEvents::clear() {
   added.clear();
   redefined.clear();
   events.clear();
+  view_events.clear();
   broken_joints.clear();
   removed.clear();
   values.clear();
@@ -34,53 +35,70 @@ void InterestSet::clear() {
 }
 
 void InterestSet::recenter(const ReplicatedState& world) {
-  known_.resize(world.slot_count());
+  known_.reserve(world.slot_count());
   if (const Slot own = world.slot_of(followed_); own != kNoSlot) center_ = world.sphere(own).center;
   driven_ = world.driven_by(followed_);
   vehicle_center_.reset();
   if (driven_ != 0) vehicle_center_ = world.sphere(world.slot_of(driven_)).center;
 
+  if (limited()) near_.reserve(world.slot_count());
   if (listing_ == limited()) return;
   listing_ = limited();
-  for (const Slot slot : near_) known_[slot] = std::min<uint8_t>(known_[slot], kKnown);
   near_.clear();
   scanned_ = 0;
   for (Slot slot = 0; listing_ && slot < world.slot_count(); ++slot) list(world, slot);
 }
 
 void InterestSet::list(const ReplicatedState& world, Slot slot) {
-  if (!listing_ || known_[slot] != kKnown || world[slot].fixed) return;
-  known_[slot] = kListed;
-  near_.push_back(slot);
+  if (listing_ && knows(slot) && !world[slot].fixed) near_.insert(slot);
 }
 
 void InterestSet::read_journal(const ReplicatedState& world, Journal::Cursor from, bool with_events,
                                SnapshotEvents& changes) {
   recenter(world);
-  const auto hidden = [&](Slot slot) { return slot != kNoSlot && known_[slot] == kUnknown; };
   for (Journal::Cursor cursor = from; cursor < world.journal().end(); ++cursor) {
     const JournalEntry& entry = world.journal()[cursor];
     for (const auto& [slot, sphere] : entry.added) {
       if (!limited() || is_within(sight_m(), sphere) || world[slot].fixed) admit(world, slot, changes);
     }
     changes.redefined.insert(changes.redefined.end(), entry.redefined.begin(), entry.redefined.end());
-
-    const std::string* joint = entry.broken_joints.data();
-    for (size_t i = 0; with_events && i < entry.events.size(); ++i) {
-      const bool visible = !hidden(entry.event_slots[i].a) && !hidden(entry.event_slots[i].b);
-      if (visible) changes.events.push_back(entry.events[i]);
-      if (entry.broken_joints.empty() || entry.events[i].type() != fb::EventType::joint_break) continue;
-      if (visible) changes.broken_joints.push_back(joint);
-      ++joint;
-    }
-
+    if (with_events) read_events(world, entry, changes);
     read_values(world, entry, changes);
     for (const Slot slot : entry.removed) {
       if (knows(slot)) changes.removed.push_back(world[slot].id);
-      known_[slot] = kUnknown;
+      known_.erase(slot);
+      if (listing_) near_.erase(slot);
     }
   }
   follow_motion(world, changes);
+}
+
+bool InterestSet::hears(const ReplicatedState& world, fb::EventType type, Slot a, Slot b,
+                        const Onset& onset) const {
+  const auto info = [&](Slot slot) { return slot == kNoSlot ? nullptr : world[slot].info.get(); };
+  const EventFacts event{type, {info(a), info(b)}, onset};
+  if (!client_.controller && !event.reaches(least_impact_)) return false;
+  return !client_.events || std::ranges::any_of(*client_.events, [&](const EventFilter& filter) {
+    return filter.picks(event, followed_);
+  });
+}
+
+void InterestSet::read_events(const ReplicatedState& world, const JournalEntry& entry,
+                              SnapshotEvents& changes) const {
+  if (client_.events && client_.events->empty()) return;
+  const auto in_view = [&](Slot slot) { return knows(slot) || slot == kNoSlot; };
+  const bool filtered = !hears_all();
+  const std::string* joint = entry.broken_joints.data();
+  for (uint32_t i = 0; const auto [a, b] : entry.event_slots) {
+    const bool heard = in_view(b) && in_view(a) &&
+                       (!filtered || hears(world, entry.events[i].type(), a, b, entry.onsets[i]));
+    if (heard) changes.events.push_back({&entry, i});
+    if (!entry.broken_joints.empty() && entry.events[i].type() == fb::EventType::joint_break) {
+      if (heard) changes.broken_joints.push_back(joint);
+      ++joint;
+    }
+    ++i;
+  }
 }
 
 void InterestSet::read_values(const ReplicatedState& world, const JournalEntry& entry,
@@ -149,12 +167,15 @@ void InterestSet::move_view(const ReplicatedState& world, size_t max_bodies, Sna
     if (body.alive && (body.fixed || !limited()) && !offer(scanned_)) break;
   }
   for (const std::optional<Vec3>& center : {vehicle_center_, center_}) {
-    if (limited() && center) world.find({*center, sight_m()}, known_, [&](Slot slot) { offer(slot); });
+    if (!limited() || !center) continue;
+    changes.found.clear();
+    world.find({*center, sight_m()}, known_, changes.found);
+    std::ranges::for_each(changes.found, offer);
   }
 }
 
 void InterestSet::admit(const ReplicatedState& world, Slot slot, SnapshotEvents& changes) {
-  known_[slot] = kKnown;
+  known_.insert(slot);
   changes.added.push_back(slot);
   list(world, slot);
 }
@@ -167,20 +188,16 @@ void InterestSet::enter(const ReplicatedState& world, Slot slot, SnapshotEvents&
 
 void InterestSet::drop_distant(const ReplicatedState& world, SnapshotEvents& changes) {
   const BoundingSphere edge{center_.value_or(Vec3{}), sight_m() + margin_m_};
-  for (size_t i = near_.size(); i-- > 0;) {
-    const Slot slot = near_[i];
-    if (known_[slot] != kUnknown && overlaps(edge, world.sphere(slot))) [[likely]]
-      continue;
-    if (known_[slot] != kUnknown && is_within(edge.radius, world.sphere(slot))) continue;  // Of the vehicle.
-    near_[i] = near_.back();
-    near_.pop_back();
-    if (known_[slot] == kUnknown) continue;  // It was removed.
-    known_[slot] = kKnown;
-    if (world[slot].fixed) continue;
+  near_.for_each([&](Slot slot) {
+    if (overlaps(edge, world.sphere(slot))) [[likely]]
+      return;
+    if (is_within(edge.radius, world.sphere(slot))) return;  // Of the vehicle.
+    near_.erase(slot);
+    if (world[slot].fixed) return;
     add_pair_events(world, slot, false, changes);
     changes.removed.push_back(world[slot].id);
-    known_[slot] = kUnknown;
-  }
+    known_.erase(slot);
+  });
 }
 
 void InterestSet::add_pair_events(const ReplicatedState& world, Slot slot, bool open,
@@ -192,8 +209,9 @@ void InterestSet::add_pair_events(const ReplicatedState& world, Slot slot, bool 
     if (!knows(a) || !knows(b)) continue;
     const fb::EventType type = open ? (pair.trigger ? trigger_enter : collision_enter)
                                     : (pair.trigger ? trigger_exit : collision_exit);
-    changes.events.emplace_back(world.tick(), world[a].id, world[b].id, type, true,
-                                open ? encoding::to_fb(pair.touch) : fb::Touch());
+    if (!hears_all() && !hears(world, type, a, b, pair.onset)) continue;
+    changes.view_events.emplace_back(world.tick(), world[a].id, world[b].id, type, true,
+                                     open ? encoding::to_fb(pair.touch) : fb::Touch());
   }
 }
 

@@ -2,10 +2,17 @@
 
 #include <deque>
 
+#include "replication/grid.hpp"
 #include "replication/values.hpp"
-#include "schema/protocol_generated.h"
+#include "schema/bits.hpp"
 
 namespace arbiter::replication {
+
+/// What the journal keeps of each event beyond the event itself, since some client needs it.
+struct EventDetail {
+  bool codes = false;
+  bool onsets = false;
+};
 
 /// What one tick did that must be sent reliably, since no later state replaces it.
 struct JournalEntry {
@@ -23,6 +30,11 @@ struct JournalEntry {
   std::vector<wire::Event> events;
   std::vector<EventSlots> event_slots;     // For each event.
   std::vector<std::string> broken_joints;  // For each joint_break.
+  /// Each event in the packed encoding, made once for all clients: event i has the bits from code_starts[i]
+  /// up to the next start.
+  wire::BitWriter codes;
+  std::vector<uint32_t> code_starts;
+  std::vector<Onset> onsets;  // For each event.
   std::vector<Slot> removed;
   std::vector<ValueChange> values;
   size_t description_bytes = 0;  // The added bodies' geometry and text, which the entry keeps alive.
@@ -43,7 +55,9 @@ class Journal {
   void append(JournalEntry entry) {
     size_t bytes = entry.description_bytes + entry.added.size() * kBodyBytes +
                    (entry.redefined.size() + entry.removed.size()) * sizeof(Slot) +
-                   entry.events.size() * (sizeof(wire::Event) + sizeof(JournalEntry::EventSlots));
+                   entry.events.size() * (sizeof(wire::Event) + sizeof(JournalEntry::EventSlots)) +
+                   entry.codes.bytes().size() + entry.code_starts.size() * sizeof(uint32_t) +
+                   entry.onsets.size() * sizeof(Onset);
     for (const std::string& joint : entry.broken_joints) bytes += sizeof(std::string) + joint.size();
     for (const ValueChange& value : entry.values)
       bytes += sizeof value + value.key.size() + value.text.size() + value.after.size_bytes();

@@ -2,7 +2,7 @@
 
 namespace arbiter::replication {
 
-void OpenPairs::open(Slot a, Slot b, bool trigger, const physics::Touch& touch) {
+void OpenPairs::open(Slot a, Slot b, bool trigger, const physics::Touch& touch, Onset onset) {
   if (free_.empty()) {
     free_.push_back(static_cast<uint32_t>(pairs_.size()));
     pairs_.emplace_back();
@@ -12,15 +12,17 @@ void OpenPairs::open(Slot a, Slot b, bool trigger, const physics::Touch& touch) 
   pairs_[index] = {{a, b},
                    trigger,
                    touch,
+                   std::move(onset),
                    {static_cast<uint32_t>(lists_[a].size()), static_cast<uint32_t>(lists_[b].size())}};
   lists_[a].push_back(index);
   lists_[b].push_back(index);
 }
 
-void OpenPairs::close(Slot a, Slot b, bool trigger) {
+const OpenPairs::Pair* OpenPairs::find(Slot a, Slot b, bool trigger) const {
   for (const uint32_t index : of(of(a).size() < of(b).size() ? a : b)) {
-    if (pairs_[index].bodies == std::array{a, b} && pairs_[index].trigger == trigger) return erase(index);
+    if (pairs_[index].bodies == std::array{a, b} && pairs_[index].trigger == trigger) return &pairs_[index];
   }
+  return nullptr;
 }
 
 void OpenPairs::close_all(Slot body) {

@@ -3,8 +3,8 @@
 #include <array>
 #include <span>
 
-#include "physics/event.hpp"
-#include "replication/grid.hpp"
+#include "replication/event_filter.hpp"
+#include "replication/slot_set.hpp"
 #include "replication/sparse_array.hpp"
 
 namespace arbiter::replication {
@@ -17,11 +17,14 @@ class OpenPairs {
     std::array<Slot, 2> bodies{};  // As in its events.
     bool trigger = false;
     physics::Touch touch;
+    Onset onset;
     std::array<uint32_t, 2> places{};  // In each body's list.
   };
 
-  void open(Slot a, Slot b, bool trigger, const physics::Touch& touch);
-  void close(Slot a, Slot b, bool trigger);
+  void open(Slot a, Slot b, bool trigger, const physics::Touch& touch, Onset onset);
+  /// Null if it is not open.
+  const Pair* find(Slot a, Slot b, bool trigger) const;
+  void close(const Pair& pair) { erase(static_cast<uint32_t>(&pair - pairs_.data())); }
   void close_all(Slot body);
 
   /// Indices for operator[].

@@ -3,17 +3,21 @@
 #include <cassert>
 
 #include "encoding/components.hpp"
+#include "room/directory.hpp"
 #include "room/names.hpp"
+#include "room/room.hpp"
+#include "schema/packed_events.hpp"
 
 namespace arbiter::replication {
 
 ReplicatedState::ReplicatedState(const Settings& settings)
     : precision_(settings.steps_per_metre, settings.rotation_steps) {
-  constexpr float kMinCell_m = 1;
-  if (settings.interest_radius_m < kInfinity) grid_.emplace(max(settings.interest_radius_m, kMinCell_m));
+  constexpr float kMinCell_m = 0.5F;
+  if (settings.interest_radius_m < kInfinity) grid_.emplace(max(settings.interest_radius_m / 2, kMinCell_m));
 }
 
-void ReplicatedState::apply(const room::Frame& frame, size_t description_bytes) {
+void ReplicatedState::apply(const room::Frame& frame, size_t description_bytes, EventDetail detail,
+                            const room::Room* room) {
   assert(version_ == 0 || frame.tick == tick_ + 1);
   tick_ = frame.tick;
   ++version_;
@@ -29,7 +33,8 @@ void ReplicatedState::apply(const room::Frame& frame, size_t description_bytes) 
 
   entry.events.reserve(frame.events.size());
   entry.event_slots.reserve(frame.events.size());
-  for (const room::Event& event : frame.events) note(event, entry);
+  for (const room::Event& event : frame.events) note(event, room, detail.onsets, entry);
+  if (detail.codes && !entry.events.empty()) encode_events(entry);
   for (const room::SetValue& value : frame.values) {
     const room::BodyNumber body = room::number_in(value.body);
     const Slot slot = slot_of(body);
@@ -68,17 +73,12 @@ room::BodyNumber ReplicatedState::driven_by(room::BodyNumber player) const {
   return item && slot_of(item->plain.drives()) != kNoSlot ? item->plain.drives() : 0;
 }
 
-void ReplicatedState::find(const BoundingSphere& sphere, std::span<const uint8_t> skip,
-                           FunctionRef<void(Slot)> visit) const {
-  const auto visit_cell = [&](const std::vector<Slot>& members) {
-    for (const Slot slot : members) {
-      if (skip[slot] == 0 && overlaps(sphere, spheres_[slot])) visit(slot);
-    }
-  };
-  if (grid_ && grid_->find(sphere, visit_cell)) return;
+void ReplicatedState::find(const BoundingSphere& sphere, const SlotSet& skip,
+                           std::vector<Slot>& found) const {
+  if (grid_ && grid_->find(sphere, skip, found)) return;
   for (Slot slot = 0; slot < slot_count(); ++slot) {
-    if (skip[slot] != 0 || !overlaps(sphere, spheres_[slot])) continue;
-    if (bodies_[slot].alive && !bodies_[slot].fixed) visit(slot);
+    if (skip.contains(slot) || !overlaps(sphere, spheres_[slot])) continue;
+    if (bodies_[slot].alive && !bodies_[slot].fixed) found.push_back(slot);
   }
 }
 
@@ -140,6 +140,7 @@ void ReplicatedState::update_components(const room::Frame& frame) {
   for (const room::PlayerUpdate& player : frame.players) {
     assert(slot_of(player.id) != kNoSlot);
     if (driven_by(player.id) != player.state.drives) last_change_ = version_;  // Its view moves.
+    set_driver(player.id, player.state.drives);
     players_.set(player.id, slot_of(player.id), encoding::to_fb(player), version_, wire::write_player);
   }
   for (auto& [id, wheels] : encoding::to_fb(frame.wheels)) {
@@ -153,18 +154,59 @@ void ReplicatedState::set_wheels(BodyRef body, std::vector<fb::WheelState> wheel
               [&](wire::BitWriter& out, const auto& plain) { wire::write_wheels(out, plain, precision_); });
 }
 
-void ReplicatedState::note(const room::Event& event, JournalEntry& entry) {
+void ReplicatedState::set_driver(room::BodyNumber player, room::BodyNumber vehicle) {
+  if (const PlayerTable::Item* item = players_.find(player)) drivers_.erase({item->plain.drives(), player});
+  if (vehicle != 0) drivers_.emplace(vehicle, player);
+}
+
+void ReplicatedState::note(const room::Event& event, const room::Room* room, bool keep_onset,
+                           JournalEntry& entry) {
   using enum physics::EventType;
   const Slot a = slot_of(event.a), b = slot_of(event.b);
   entry.events.emplace_back(tick_, a == kNoSlot ? 0 : event.a, b == kNoSlot ? 0 : event.b,
                             encoding::to_fb(event.type), false, encoding::to_fb(event.touch));
   entry.event_slots.push_back({a, b});
   if (event.type == joint_break) entry.broken_joints.push_back(event.joint);
-  if (a == kNoSlot || b == kNoSlot || a == b) return;
-  if (event.type == collision_enter || event.type == trigger_enter) {
-    pairs_.open(a, b, event.type == trigger_enter, event.touch);
-  } else if (event.type == collision_exit || event.type == trigger_exit) {
-    pairs_.close(a, b, event.type == trigger_exit);
+
+  const bool is_pair = a != kNoSlot && b != kNoSlot && a != b;
+  const bool enters = event.type == collision_enter || event.type == trigger_enter;
+  const bool stays = event.type == collision_stay || event.type == trigger_stay;
+  const bool exits = event.type == collision_exit || event.type == trigger_exit;
+  const bool trigger =
+      event.type == trigger_enter || event.type == trigger_stay || event.type == trigger_exit;
+  if (is_pair && enters) {
+    Onset onset = onset_of(event, room);
+    if (keep_onset) entry.onsets.push_back(onset);
+    return pairs_.open(a, b, trigger, event.touch, std::move(onset));
+  }
+  const OpenPairs::Pair* pair =
+      is_pair && (exits || (stays && keep_onset)) ? pairs_.find(a, b, trigger) : nullptr;
+  if (keep_onset) entry.onsets.push_back(pair ? pair->onset : onset_of(event, room));
+  if (pair && exits) pairs_.close(*pair);
+}
+
+// No frame tells of a change of layer, so only the room knows one that a command has set.
+Onset ReplicatedState::onset_of(const room::Event& event, const room::Room* room) const {
+  Onset onset{.impact = {event.touch.speed, event.touch.impulse}};
+  for (const room::BodyNumber id : {event.a, event.b}) {
+    const Slot slot = slot_of(id);
+    if (slot == kNoSlot) continue;
+    const room::Directory::Body* live = room ? room->directory().find_body(id) : nullptr;
+    onset.layers |=
+        (live ? room->world().filter(live->id) : bodies_[slot].info->description.def.surface.filter).layer;
+    for (auto driver = drivers_.lower_bound({id, 0}); driver != drivers_.end() && driver->first == id;
+         ++driver)
+      onset.drivers.push_back(driver->second);
+  }
+  return onset;
+}
+
+void ReplicatedState::encode_events(JournalEntry& entry) const {
+  entry.code_starts.reserve(entry.events.size() + 1);
+  entry.code_starts.push_back(0);
+  for (const wire::Event& event : entry.events) {
+    wire::write_event(entry.codes, event, precision_);
+    entry.code_starts.push_back(static_cast<uint32_t>(entry.codes.size_bits()));
   }
 }
 
@@ -175,6 +217,7 @@ Slot ReplicatedState::remove(room::BodyNumber id) {
   bodies_[slot].alive = false;
   if (bodies_[slot].fixed) last_static_change_ = version_;
   values_.erase(id);
+  set_driver(id, 0);
   players_.erase(id);
   wheels_.erase(id);
   pairs_.close_all(slot);

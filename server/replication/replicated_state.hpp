@@ -1,12 +1,17 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "physics/memory/cow_vector.hpp"
 #include "replication/component_table.hpp"
 #include "replication/journal.hpp"
 #include "replication/open_pairs.hpp"
 #include "replication/settings.hpp"
+
+namespace arbiter::room {
+class Room;
+}
 
 namespace arbiter::replication {
 
@@ -39,8 +44,9 @@ class ReplicatedState {
 
   explicit ReplicatedState(const Settings& settings);
 
-  /// See JournalEntry for `description_bytes`.
-  void apply(const room::Frame& frame, size_t description_bytes);
+  /// See JournalEntry for `description_bytes`. `room` is the one that gave the frame, or null for a
+  /// recording.
+  void apply(const room::Frame& frame, size_t description_bytes, EventDetail detail, const room::Room* room);
   /// Drops the journal entries before the cursor, which frees the slots of the bodies that they removed.
   void trim(Journal::Cursor keep);
 
@@ -63,8 +69,8 @@ class ReplicatedState {
   Slot slot_of(room::BodyNumber id) const;
   const Body& operator[](Slot slot) const { return bodies_[slot]; }
   const BoundingSphere& sphere(Slot slot) const { return spheres_[slot]; }
-  /// Visits the live bodies that overlap the sphere, but for static ones and those that are set in `skip`.
-  void find(const BoundingSphere& sphere, std::span<const uint8_t> skip, FunctionRef<void(Slot)> visit) const;
+  /// Appends the live bodies that overlap the sphere, but for static ones and those in `skip`.
+  void find(const BoundingSphere& sphere, const SlotSet& skip, std::vector<Slot>& found) const;
 
   const OpenPairs& pairs() const { return pairs_; }
   const ValueTable& values() const { return values_; }
@@ -81,7 +87,10 @@ class ReplicatedState {
   void update(const room::BodyUpdate& update);
   void update_components(const room::Frame& frame);
   void set_wheels(BodyRef body, std::vector<fb::WheelState> wheels);
-  void note(const room::Event& event, JournalEntry& entry);
+  void set_driver(room::BodyNumber player, room::BodyNumber vehicle);
+  void note(const room::Event& event, const room::Room* room, bool keep_onset, JournalEntry& entry);
+  Onset onset_of(const room::Event& event, const room::Room* room) const;
+  void encode_events(JournalEntry& entry) const;
   Slot remove(room::BodyNumber id);
 
   wire::Precision precision_;
@@ -99,6 +108,8 @@ class ReplicatedState {
   OpenPairs pairs_;
   ValueTable values_;
   PlayerTable players_;
+  std::set<std::pair<room::BodyNumber, room::BodyNumber>>
+      drivers_;  // A vehicle, and a player that drives it.
   WheelTable wheels_;
   Journal journal_;
 };

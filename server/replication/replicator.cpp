@@ -42,7 +42,8 @@ void Replicator::advance(const room::Frame& frame) {
     description_bytes += scratch_.geometry->adopt(description.def.shape) + description.tag.text().size();
   }
   for (const auto& body : frame.redefined) scratch_.geometry->adopt(body->description.def.shape);
-  world_.apply(frame, description_bytes);
+  world_.apply(frame, description_bytes, event_detail_, scratch_.room);
+  scratch_.shared_events.clear();
   trim_journal();
   std::erase_if(channels_, [](const auto& channel) { return channel.use_count() == 1; });
   for (const auto& channel : channels_) channel->note_changes(world_);
@@ -74,7 +75,8 @@ void Replicator::grant_admissions() {
 void Replicator::reset(const room::Frame& whole) {
   // The old bodies are held meanwhile, so that the store keeps the geometry that clients have already.
   const ReplicatedState old = std::exchange(world_, ReplicatedState(settings()));
-  scratch_.shared_events = {};
+  scratch_.players = {};
+  scratch_.wheels = {};
   channels_.clear();
   for (const auto& client : clients_) {
     if (client) client->restart(channel_for(client->subscription()));
@@ -86,6 +88,8 @@ void Replicator::reset(const room::Frame& whole) {
 std::shared_ptr<Channel> Replicator::channel_for(const Subscription& subscription) {
   const wire::Precision precision(settings().steps_per_metre, settings().rotation_steps);
   assert(wire::is_valid(precision) && subscription.interval_ticks > 0);
+  event_detail_.codes |= subscription.packed;
+  event_detail_.onsets |= subscription.events || settings().least_impact != Impact{};
   const std::shared_ptr<Channel>* emptiest = nullptr;
   for (uint32_t phase = 0; phase < std::min(subscription.interval_ticks, kMaxPhases); ++phase) {
     const auto found = std::ranges::find_if(

@@ -88,6 +88,7 @@ class Replicator {
   SnapshotScratch scratch_;
   std::vector<std::shared_ptr<Channel>> channels_;
   std::vector<std::unique_ptr<Subscriber>> clients_;  // By id, with gaps.
+  EventDetail event_detail_;                          // What any client so far has needed.
   Time granted_{};                                    // When admissions were last granted without a tick.
 };
 

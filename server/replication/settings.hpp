@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstddef>
 
-#include "room/frame.hpp"
+#include "replication/event_filter.hpp"
 
 namespace arbiter::replication {
 
@@ -16,6 +16,8 @@ struct Settings {
   /// A player sees the bodies that come this near to its own, until they are farther by the margin too.
   float interest_radius_m = kInfinity;
   float interest_margin_m = 0;
+  /// Only controllers hear of a contact that begins with less.
+  Impact least_impact;
 
   uint32_t steps_per_metre = 1024;  // 1 to wire::kMaxStepsPerMetre.
   uint32_t rotation_steps = 1024;   // wire::kMinRotationSteps to wire::kMaxRotationSteps.
@@ -41,6 +43,7 @@ struct Subscription {
   bool controller = false;    // It sees every private value.
   std::string name;           // A player's, by which private values are addressed to it.
   bool predicts = false;      // A player with the room's own engine.
+  EventFilters events;
 
   friend bool operator==(const Subscription&, const Subscription&) = default;
 };

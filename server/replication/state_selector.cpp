@@ -28,7 +28,7 @@ template <class Predicate>
 void StateSelector::drop_unsynced(Predicate drop) {
   std::erase_if(unsynced_, [&](const UnsyncedBody& unsynced) {
     const bool dropped = drop(unsynced);
-    if (dropped) is_unsynced_[unsynced.body.slot] = 0;
+    if (dropped) is_unsynced_.erase(unsynced.body.slot);
     return dropped;
   });
   sorted_ = unsynced_.size();
@@ -48,7 +48,7 @@ void StateSelector::miss_sample(const InterestSet& view) {
 
 const States& StateSelector::write(const ReplicatedState& world, const InterestSet& view,
                                    const SnapshotEvents& changes, size_t max_bytes, Scratch& scratch) {
-  is_unsynced_.resize(world.slot_count());
+  is_unsynced_.reserve(world.slot_count());
   wake_dormant(world);
   for (const Slot slot : changes.added) mark_unsynced({.body = {world[slot].id, slot}, .described = true});
   const bool on_sample = channel_->sampled() == world.version() && taken_ != world.version();
@@ -64,16 +64,8 @@ const States& StateSelector::write(const ReplicatedState& world, const InterestS
   sort_unsynced();
   drop_unsynced([&](const UnsyncedBody& unsynced) { return !view.knows(unsynced.body.slot); });
 
-  // No branch here: with a narrow view it would be mispredicted half of the time.
-  const std::span<const Record> records = on_sample ? channel_->records() : std::span<const Record>();
-  scratch.synced.resize(records.size());
-  size_t count = 0;
-  for (uint32_t i = 0; i < records.size(); ++i) {
-    scratch.synced[count] = i;
-    count += static_cast<size_t>(view.knows(records[i].slot)) & (is_unsynced_[records[i].slot] ^ 1U);
-  }
-  scratch.synced.resize(count);
-
+  scratch.synced.clear();
+  if (on_sample) list_synced(view, scratch);
   scratch.codes.clear();
   if (surely_fits(max_bytes, scratch)) {
     send_all(world, scratch);
@@ -87,7 +79,7 @@ const States& StateSelector::write(const ReplicatedState& world, const InterestS
 }
 
 void StateSelector::mark_unsynced(const UnsyncedBody& unsynced) {
-  is_unsynced_[unsynced.body.slot] = 1;
+  is_unsynced_.insert(unsynced.body.slot);
   unsynced_.push_back(unsynced);
 }
 
@@ -113,7 +105,7 @@ void StateSelector::mark_redefined(const ReplicatedState& world, std::span<const
   if (redefined.empty()) return;
   const std::span<const Record> records = on_sample ? channel_->records() : std::span<const Record>();
   for (const Slot slot : redefined) {
-    if (is_unsynced_[slot] != 0) continue;
+    if (is_unsynced_.contains(slot)) continue;
     const BodyRef body{world[slot].id, slot};
     const auto record = std::ranges::lower_bound(records, body.id, {}, &Record::id);
     const bool sampled = record != records.end() && record->id == body.id;
@@ -155,6 +147,15 @@ void StateSelector::send(const ReplicatedState& world, UnsyncedBody& unsynced, S
     record.size_bits = static_cast<uint32_t>(scratch.codes.size_bits()) - record.first_bit;
   }
   scratch.records.push_back(record);
+}
+
+// The work follows the bodies in view, and not all that have moved.
+void StateSelector::list_synced(const InterestSet& view, Scratch& scratch) const {
+  scratch.order.clear();
+  scratch.order.reserve(channel_->records().size());
+  channel_->recorded().for_each_in(view.known(), is_unsynced_,
+                                   [&](Slot slot) { scratch.order.insert(channel_->index_of(slot)); });
+  scratch.order.for_each([&](uint32_t index) { scratch.synced.push_back(index); });
 }
 
 bool StateSelector::surely_fits(size_t max_bytes, const Scratch& scratch) const {

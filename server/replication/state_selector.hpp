@@ -23,6 +23,7 @@ class StateSelector {
     };
 
     std::vector<uint32_t> synced;  // Indices of the channel's records.
+    SlotSet order;                 // The same, to sort them.
     std::vector<Candidate> candidates;
     std::vector<Record> records;
     wire::BitWriter codes;
@@ -53,7 +54,7 @@ class StateSelector {
   };
 
   bool synced(const InterestSet& view, Slot slot) const {
-    return view.knows(slot) && is_unsynced_[slot] == 0;
+    return view.knows(slot) && !is_unsynced_.contains(slot);
   }
   void mark_unsynced(const UnsyncedBody& unsynced);
   void sort_unsynced();
@@ -65,6 +66,7 @@ class StateSelector {
   void wake_dormant(const ReplicatedState& world);
   void set_dormant_aside(const ReplicatedState& world);
   void send(const ReplicatedState& world, UnsyncedBody& unsynced, Scratch& scratch);
+  void list_synced(const InterestSet& view, Scratch& scratch) const;
   bool surely_fits(size_t max_bytes, const Scratch& scratch) const;
   void send_all(const ReplicatedState& world, Scratch& scratch);
   void send_by_priority(const ReplicatedState& world, const InterestSet& view, size_t max_bytes,
@@ -74,8 +76,8 @@ class StateSelector {
   std::shared_ptr<Channel> channel_;
   Version taken_;  // The last sample that was sent or given up on.
   std::vector<UnsyncedBody> unsynced_;
-  size_t sorted_ = 0;                 // The length of its prefix that is sorted by id.
-  std::vector<uint8_t> is_unsynced_;  // By slot. The dormant are too.
+  size_t sorted_ = 0;    // The length of its prefix that is sorted by id.
+  SlotSet is_unsynced_;  // The dormant are too.
   std::vector<UnsyncedBody> dormant_;
   Version dormant_checked_ = 0;
   bool partial_ = false;

@@ -1,7 +1,5 @@
 #include "replication/subscriber.hpp"
 
-#include "schema/packed_events.hpp"
-
 namespace arbiter::replication {
 namespace {
 
@@ -46,16 +44,6 @@ List<wire::Value> write_values(Builder& builder, const std::vector<SnapshotEvent
     return wire::CreateValue(builder, key, builder.CreateString(value.text.data(), value.text.size()),
                              value.body, value.tick);
   });
-}
-
-template <class Item>
-auto packed_list(Builder& builder, const std::vector<const Item*>& items, wire::BitWriter& out) {
-  out.clear();
-  if (!items.empty()) {
-    wire::write_list(out, items, &Item::id,
-                     [&](const Item* item) { out.copy(item->packed, 0, item->packed.size_bits()); });
-  }
-  return scalars(builder, out.bytes());
 }
 
 std::optional<wire::BodyUpdate> exact_state(const ReplicatedState& world, room::BodyNumber id) {
@@ -113,31 +101,19 @@ const EncodedEvents& Subscriber::gather(const ReplicatedState& world, SnapshotSc
   if (!cursor_) view_.add_values(world, 0, changes);
 
   const Journal::Cursor from = cursor_.value_or(world.journal().end());
-  SnapshotScratch::SharedEvents& shared = scratch.shared_events[subscription_.packed ? 1 : 0];
-  const bool shares = view_.knows_everything();
-  const bool ready = shares && shared.from == from && shared.version == world.version();
-  view_.read_journal(world, from, !ready, changes);
+  const SharedEvents::Lookup shared =
+      view_.knows_everything() ? scratch.shared_events.find(subscription_, from) : SharedEvents::Lookup();
+  view_.read_journal(world, from, !shared.ready, changes);
 
   const size_t spawned = changes.added.size();
   const size_t affordable = budget_bytes(scratch.settings) / kShares / kAdmissionBytes + 1;
   const size_t granted = std::max({scratch.admissions, scratch.admissions_each, kMinAdmissions});
   view_.update(world, std::min({granted, kMaxAdmissions, affordable}), changes);
   scratch.admissions -= std::min(scratch.admissions, changes.added.size() - spawned);
-  if (ready) return shared.events;
 
-  if (shares) {
-    shared.from = from;
-    shared.version = world.version();
-  }
-  EncodedEvents& events = shares ? shared.events : scratch.events;
-  events.plain.clear();
-  events.packed.clear();
-  std::swap(events.broken_joints, changes.broken_joints);
-  if (!subscription_.packed) {
-    std::swap(events.plain, changes.events);
-  } else if (!changes.events.empty()) {
-    wire::write_events(events.packed, changes.events, world.tick(), channel().precision());
-  }
+  EncodedEvents& events = shared.events ? *shared.events : scratch.events;
+  if (!shared.ready)
+    events.encode(changes, world.tick(), subscription_.packed ? &channel().precision() : nullptr);
   return events;
 }
 
@@ -158,17 +134,19 @@ Subscriber::Components Subscriber::write_components(const ReplicatedState& world
   Builder& builder = scratch.builder;
   const size_t each =
       world.players().items().empty() || world.wheels().items().empty() ? max_bytes : max_bytes / 2;
-  players_.choose(world, world.players(), view_, scratch.changes, each, scratch.players);
-  wheels_.choose(world, world.wheels(), view_, scratch.changes, each, scratch.wheels);
+  const auto& chosen_players =
+      players_.choose(world, world.players(), view_, scratch.changes, each, scratch.players);
+  const auto& chosen_wheels =
+      wheels_.choose(world, world.wheels(), view_, scratch.changes, each, scratch.wheels);
   if (subscription_.packed) {
-    return {.packed_players = packed_list(builder, scratch.players, scratch.components),
-            .packed_vehicles = packed_list(builder, scratch.wheels, scratch.components)};
+    return {.packed_players = scalars(builder, chosen_players.packed.bytes()),
+            .packed_vehicles = scalars(builder, chosen_wheels.packed.bytes())};
   }
   std::vector<wire::PlayerUpdate> players;
-  players.reserve(scratch.players.size());
-  for (const PlayerTable::Item* item : scratch.players) players.push_back(item->plain);
+  players.reserve(chosen_players.items.size());
+  for (const PlayerTable::Item* item : chosen_players.items) players.push_back(item->plain);
   return {structs(builder, players),
-          tables<wire::VehicleUpdate>(builder, scratch.wheels, [&](const auto* item) {
+          tables<wire::VehicleUpdate>(builder, chosen_wheels.items, [&](const auto* item) {
             return wire::CreateVehicleUpdate(builder, item->id, structs(builder, item->plain));
           })};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replication/component_selector.hpp"
+#include "replication/event_encoder.hpp"
 #include "replication/geometry.hpp"
 #include "replication/prediction_feed.hpp"
 #include "replication/send_window.hpp"
@@ -8,38 +9,23 @@
 
 namespace arbiter::replication {
 
-/// A snapshot's events, as they go on the wire.
-struct EncodedEvents {
-  std::vector<wire::Event> plain;
-  wire::BitWriter packed;
-  std::vector<const std::string*> broken_joints;
-};
-
 /// What a room's subscribers share while they write.
 struct SnapshotScratch {
-  /// A cache of the encoded events, for the clients that see every body.
-  struct SharedEvents {
-    Journal::Cursor from = 0;
-    Version version = 0;
-    EncodedEvents events;
-  };
-
   Settings settings;
   std::shared_ptr<GeometryStore> geometry;
-  const room::Room* room = nullptr;  // For the players that predict.
+  const room::Room* room = nullptr;  // Null for a recording.
   /// How many more bodies may come into view for now, over all clients, so that joins never stall a tick.
   size_t admissions = 0;
   /// What each client may still admit when those are used up.
   size_t admissions_each = 0;
-  std::array<SharedEvents, 2> shared_events;  // Plain, then packed.
+  SharedEvents shared_events;
 
   flatbuffers::FlatBufferBuilder builder;
   SnapshotEvents changes;
   EncodedEvents events;
   StateSelector::Scratch states;
-  std::vector<const PlayerTable::Item*> players;
-  std::vector<const WheelTable::Item*> wheels;
-  wire::BitWriter components;
+  ComponentSelector<PlayerTable>::Scratch players;
+  ComponentSelector<WheelTable>::Scratch wheels;
   PredictionFeed::Scratch prediction;
 };
 

@@ -3,8 +3,8 @@
 #include <map>
 #include <ranges>
 
-#include "replication/grid.hpp"
 #include "replication/settings.hpp"
+#include "replication/slot_set.hpp"
 
 namespace arbiter::replication {
 

@@ -90,6 +90,12 @@ Interest resolve_interest(const InterestKeys& keys) {
   return {keys.radius, keys.margin.value_or(keys.radius / 10)};
 }
 
+CollisionEvents resolve_collision_events(const CollisionEventKeys& keys) {
+  if (keys.min_speed < 0) keys.at["min_speed"].fail("must not be negative");
+  if (keys.min_impulse < 0) keys.at["min_impulse"].fail("must not be negative");
+  return {keys.min_speed, keys.min_impulse};
+}
+
 /// The least capsule that holds both the default ball and the default walker.
 physics::Shape any_default_player() {
   const auto half_size = [](room::Control control) {
@@ -153,6 +159,7 @@ Scene parse(std::string_view text, const std::filesystem::path& file, const Prog
   scene.room.world = keys.world;
   scene.room.player = resolve_player(keys.at["player"], keys.player, resolver);
   if (keys.interest) scene.interest = resolve_interest(*keys.interest);
+  if (keys.collision_events) scene.collision_events = resolve_collision_events(*keys.collision_events);
   add_bodies(keys, resolver, files, assembly);
   add_joints(keys.joints, resolver, scene.room);
   scene.script = resolve_script(keys.script, resolver);

@@ -21,6 +21,12 @@ struct Interest {
   float margin_m = 0;  // A body in view stays so until it is this far past the radius.
 };
 
+/// Players and spectators hear nothing of a contact that begins below either of these.
+struct CollisionEvents {
+  float min_speed_mps = 0;
+  float min_impulse_ns = 0;
+};
+
 struct Totals {
   uint64_t triangles = 0;          // Of every mesh as its file gives it, with instances counted.
   uint64_t dropped_triangles = 0;  // Those of no area.
@@ -31,6 +37,7 @@ struct Scene {
   room::RoomDescription room;
   std::vector<room::ScriptStep> script;  // By tick, and in the file's order within one.
   Interest interest;
+  CollisionEvents collision_events;
   Totals totals;
   std::vector<std::string> warnings;  // One line each, for the caller to log.
 };

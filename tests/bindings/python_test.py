@@ -45,6 +45,21 @@ def test_the_structs_have_the_layout_of_the_header(tmp_path: Path) -> None:
                    input="\n".join(checks), text=True)
 
 
+def test_clients_hear_the_events_that_they_pick(serve: Serve) -> None:
+    server = serve(GAME)
+    heard: dict[str, list[tuple[str, str]]] = {}
+    for name, filters in {"none": [], "own": [arbiter.EventFilter(own=True, types=["trigger_enter"])],
+                          "fan": [arbiter.EventFilter(bodies=["ball"], min_speed=5)]}.items():
+        player, events = server.play(name, events=filters), heard.setdefault(name, [])
+        for topic in ("collision_enter", "trigger_enter"):
+            player.on(topic)(lambda it, to=events: to.append((it.a.name, it.b.name)))  # type: ignore
+        player.set_input(move=(1, 0, 0))
+    server.step(100, {"spawn": BALL})
+    assert heard == {"none": [], "own": [("gate", "own")], "fan": [("floor", "ball")]}
+    with pytest.raises(ValueError, match="'collision' is not a type"):
+        server.watch(events=[arbiter.EventFilter(types=["collision"])])  # type: ignore[list-item]
+
+
 def test_a_stepped_match_is_exact_and_is_read_back(serve: Serve) -> None:
     server = serve(GAME)
     ann = server.play("ann")

@@ -43,6 +43,24 @@ bool mentions(const std::string& text, const std::string& part) {
 
 }  // namespace
 
+TEST_CASE("watch prints the events that --events picks, and names a mistake in it") {
+  Lawn lawn;
+  const auto watch = [&](const char* events) {
+    return run(
+        {"arbiter-client", "watch", lawn.server.address(), "--json", "--ticks", "60", "--events", events});
+  };
+  const Finished picked = watch(R"([{"types": ["collision_enter"], "bodies": ["b\"all"], "min_speed": 1}])");
+  REQUIRE(picked.status == 0);
+  CHECK(mentions(picked.output, "collision_enter"));
+  for (const std::string& line : lines_of(picked.output)) {
+    if (const nlohmann::json json = json_of(line); !json.contains("bodies"))
+      CHECK((json["type"] == "collision_enter" && json["b"] == "b\"all"));
+  }
+  const Finished misspelt = watch(R"([{"min_sped": 1}])");
+  CHECK(misspelt.status == 2);
+  CHECK(mentions(misspelt.log, "min_sped"));
+}
+
 TEST_CASE("watch prints the very lines of simulate, save the hash") {
   Lawn lawn;
   const Finished watch =

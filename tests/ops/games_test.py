@@ -80,6 +80,18 @@ class GameCase(Case):
 
 
 class Simulating(GameCase):
+    def test_rules_hear_the_events_that_they_export(self) -> None:
+        self.write("rules.js", """
+          export const events = [{ bodies: ["second"] }];
+          export default (game) =>
+            game.on("collision_enter", ({ b }) => game.send({ message: { text: b.name } }));""")
+        balls = [{"name": name, "shape": {"type": "sphere", "radius": 1}, "position": [x, 1, 0]}
+                 for name, x in (("first", 0), ("second", 5))]
+        self.write("scene.json", json.dumps({"bodies": [FLOOR, *balls]}))
+        lines = self.simulate([], "--ticks", 10)
+        self.assertEqual(len(of_type(lines, "collision_enter")), 2)
+        self.assertEqual([line["text"] for line in of_type(lines, "message")], ["second"])
+
     def test_rules_are_in_step(self) -> None:
         self.write_rules("""
           game.on("player_message", async ({ player, data, tick }) => {

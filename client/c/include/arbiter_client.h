@@ -73,6 +73,21 @@ ARBITER_API const char* arbiter_last_reason(void);
 
 enum { ARBITER_SPECTATOR, ARBITER_PLAYER, ARBITER_CONTROLLER };
 
+/* Picks the events that pass all of its tests. A contact or a stay in a trigger is judged once, as it begins.
+ */
+typedef struct arbiter_event_filter {
+  /* One of the event's bodies must be among `bodies`, be in one of `layers`, or with `own` be the player's or
+   * the vehicle that it drives. If none of the three is set, any body will do. */
+  const char* const* bodies; /* Names or "#ID", and then a null. */
+  uint32_t layers;
+  uint32_t types; /* Such as ARBITER_EVENT_BIT(ARBITER_COLLISION_ENTER), or several. 0 is any. */
+  /* For collisions: the least speed of approach and impulse of their ARBITER_COLLISION_ENTER. */
+  float min_speed, min_impulse;
+  uint8_t own;
+} arbiter_event_filter;
+
+#define ARBITER_EVENT_BIT(kind) (UINT32_C(1) << ((kind) - ARBITER_COLLISION_ENTER))
+
 /* Any text may be null. */
 typedef struct arbiter_options {
   const char* name;       /* A player's. By default the server picks one. */
@@ -91,6 +106,9 @@ typedef struct arbiter_options {
   uint8_t predict;
   /* To try a worse link: this much is added to the round trip, and up to the jitter more. */
   float added_latency, added_jitter;
+  /* Unless it is null, the server sends only the events that one of these picks; none if the count is 0. */
+  const arbiter_event_filter* event_filters;
+  size_t event_filter_size, event_filter_count;
 } arbiter_options;
 
 typedef struct arbiter_status {

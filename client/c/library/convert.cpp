@@ -1,12 +1,40 @@
 #include "client/c/library/convert.hpp"
 
-#include "client/c/library/errors.hpp"
+#include "client/c/library/structs.hpp"
 
 namespace arbiter::c {
 
 static_assert(ARBITER_CONTROLLER == static_cast<int>(client::Role::controller));
 static_assert(ARBITER_SHAPE_HEIGHTFIELD == static_cast<int>(client::Shape::Type::heightfield));
 static_assert(ARBITER_STATIC == static_cast<int>(client::Motion::fixed));
+
+namespace {
+
+client::EventFilter to_filter(const arbiter_event_filter& given) {
+  constexpr uint32_t kTypes = ARBITER_REST - ARBITER_COLLISION_ENTER + 1;
+  if (given.types >> kTypes != 0) throw Error(ARBITER_ERROR_ARGUMENT, "an event filter has an unknown type");
+  client::EventFilter filter{.own = given.own != 0,
+                             .layers = given.layers,
+                             .min_speed = given.min_speed,
+                             .min_impulse = given.min_impulse};
+  for (uint32_t type = 0; type < kTypes; ++type) {
+    if ((given.types >> type & 1) != 0) filter.types.push_back(static_cast<client::EventType>(type));
+  }
+  for (const char* const* name = given.bodies; name && *name; ++name) filter.bodies.emplace_back(*name);
+  return filter;
+}
+
+std::vector<client::EventFilter> filters_of(const arbiter_options& options) {
+  std::vector<client::EventFilter> filters;
+  const auto* next = reinterpret_cast<const std::byte*>(required(options.event_filters, "event_filters"));
+  for (size_t i = 0; i < options.event_filter_count; ++i, next += options.event_filter_size) {
+    filters.push_back(to_filter(read_struct(reinterpret_cast<const arbiter_event_filter*>(next),
+                                            options.event_filter_size, "an event filter")));
+  }
+  return filters;
+}
+
+}  // namespace
 
 client::Time to_time(double seconds, const char* name) {
   constexpr double kDay_s = 86400;  // Keeps infinity from overflowing the clock.
@@ -38,6 +66,7 @@ client::Options from_c(const arbiter_options& options) {
 #endif
   result.added_latency = to_time(options.added_latency, "the added latency");
   result.added_jitter = to_time(options.added_jitter, "the added jitter");
+  if (options.event_filters || options.event_filter_count > 0) result.events = filters_of(options);
   return result;
 }
 

@@ -32,6 +32,21 @@ uint32_t count_events(const wire::Snapshot& snapshot) {
   return wire::count_events(in);
 }
 
+using WrittenFilters = std::vector<flatbuffers::Offset<wire::EventFilter>>;
+
+WrittenFilters write_filters(flatbuffers::FlatBufferBuilder& builder,
+                             const std::vector<EventFilter>& filters) {
+  WrittenFilters written;
+  for (const EventFilter& filter : filters) {
+    const auto types = builder.CreateVector<fb::EventType>(
+        filter.types.size(), [&](size_t i) { return static_cast<fb::EventType>(filter.types[i]); });
+    const auto bodies = builder.CreateVectorOfStrings(filter.bodies);
+    written.push_back(wire::CreateEventFilter(builder, types, filter.own, bodies, filter.layers,
+                                              filter.min_speed, filter.min_impulse));
+  }
+  return written;
+}
+
 bool is_rate(float rate) { return rate > 0 && std::isfinite(rate); }
 bool is_finite(double number) { return std::isfinite(number); }
 bool is_finite(Vec3 v) { return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z); }
@@ -116,13 +131,15 @@ void Session::connected(Time now) {
   core.next_ping = core.next_view = now;
   const Options& options = core.options;
   const auto text = [](const std::string& value) { return value.empty() ? nullptr : value.c_str(); };
+  const WrittenFilters events =
+      options.events ? write_filters(core.builder, *options.events) : WrittenFilters();
   const auto hello = wire::CreateHelloDirect(
       core.builder, wire::kProtocolVersion, static_cast<wire::Role>(options.role),
       text(core.welcome.name.empty() ? options.name : core.welcome.name), text(options.room),
       text(options.join_token), text(options.controller_secret), text(core.welcome.resume_token),
       core.applied, static_cast<wire::Encoding>(options.encoding), options.snapshot_rate, options.byte_budget,
       options.geometry, /*takes_turns=*/options.role == Role::controller,
-      core.predictor ? core.predictor->version() : 0);
+      core.predictor ? core.predictor->version() : 0, options.events ? &events : nullptr);
   wire::write_to_server(core.builder, hello, core.outbox);
 }
 

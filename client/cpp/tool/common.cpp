@@ -4,10 +4,35 @@
 
 #include <csignal>
 
+#include "base/key_reader.hpp"
+#include "schema/world_generated.h"
+
 namespace arbiter::client::tool {
 namespace {
 
 volatile std::sig_atomic_t interrupt_came = 0;
+
+EventFilter read_filter(Json json) {
+  const auto* const names = fb::EnumNamesEventType();
+  const std::vector<std::string_view> types(names, names + std::size(fb::EnumValuesEventType()));
+  KeyTracker keys(json);
+  EventFilter filter{.own = keys.find("own").boolean(),
+                     .layers = keys.find("layers").whole(),
+                     .min_speed = keys.find("min_speed").number(),
+                     .min_impulse = keys.find("min_impulse").number()};
+  for (const Json type : keys.find("types").items())
+    filter.types.push_back(static_cast<EventType>(read_word(type, types)));
+  for (const Json body : keys.find("bodies").items()) filter.bodies.emplace_back(body.string());
+  keys.finish();
+  return filter;
+}
+
+std::vector<EventFilter> read_filters(const std::string& text) {
+  const JsonDocument document(text, "--events");
+  std::vector<EventFilter> filters;
+  for (const Json filter : document.root().items()) filters.push_back(read_filter(filter));
+  return filters;
+}
 
 }  // namespace
 
@@ -20,6 +45,8 @@ void Target::declare(cli::Options& options) {
   options.add("--encoding", encoding, "Exact floats, or few bytes").one_of({"plain", "packed"});
   options.add("--snapshot-rate", snapshot_rate, "Snapshots a second, up to one a tick").range(1, 1000);
   options.add("--byte-budget", byte_budget, "The most bytes a second to be sent");
+  options.add("--events", events, R"(Only the events that these filters pick, such as [{"own": true}])")
+      .value_name("JSON");
 }
 
 Options Target::session_options(Role role) const {
@@ -29,7 +56,8 @@ Options Target::session_options(Role role) const {
           .snapshot_rate = static_cast<float>(snapshot_rate),
           .byte_budget = byte_budget,
           .geometry = false,
-          .ca_file = ca_file};
+          .ca_file = ca_file,
+          .events = events ? std::optional(read_filters(*events)) : std::nullopt};
 }
 
 std::string describe(const PredictionStats& stats) {

@@ -18,6 +18,7 @@ struct Target {
   std::string encoding;
   double snapshot_rate = 0;
   uint32_t byte_budget = 0;
+  std::optional<std::string> events;  // JSON.
 
   /// What the fields hold now are the defaults.
   void declare(cli::Options& options);

@@ -27,6 +27,27 @@ namespace Arbiter
                 return copies[copies.Count - 1];
             }
 
+            // An array that ends with a zeroed item.
+            IntPtr CopyAll<Given, Item>(IReadOnlyList<Given> given, Func<Given, Item> convert) where Item : unmanaged
+            {
+                var items = (Item*)Marshal.AllocCoTaskMem((given.Count + 1) * sizeof(Item));
+                copies.Add((IntPtr)items);
+                for (int i = 0; i < given.Count; ++i) items[i] = convert(given[i]);
+                items[given.Count] = default;
+                return (IntPtr)items;
+            }
+
+            Filter ToNative(EventFilter filter)
+            {
+                uint types = 0;
+                foreach (WorldEventType type in filter.Types) types |= 1u << (int)type;
+                return new Filter
+                {
+                    Bodies = CopyAll<string, IntPtr>(filter.Bodies, Copy), Layers = filter.Layers, Types = types,
+                    MinSpeed = filter.MinSpeed, MinImpulse = filter.MinImpulse, Own = Flag(filter.Own),
+                };
+            }
+
             try
             {
                 var native = new Options
@@ -37,6 +58,8 @@ namespace Arbiter
                     ByteBudget = options.ByteBudget, Draw = Flag(options.Draw), Exact = Flag(options.Exact),
                     NoGeometry = Flag(!options.Geometry), Predict = Flag(options.Predict),
                     AddedLatency = (float)options.AddedLatency.TotalSeconds, AddedJitter = (float)options.AddedJitter.TotalSeconds,
+                    EventFilters = options.Events == null ? IntPtr.Zero : CopyAll<EventFilter, Filter>(options.Events, ToNative),
+                    EventFilterSize = (nuint)sizeof(Filter), EventFilterCount = (nuint)(options.Events?.Count ?? 0),
                 };
                 ulong opened;
                 Check(arbiter_connect((byte*)Copy(address), &native, (nuint)sizeof(Options), &opened));

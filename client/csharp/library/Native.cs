@@ -36,6 +36,16 @@ namespace Arbiter
             public uint ByteBudget;
             public byte Draw, Exact, NoGeometry, Predict;
             public float AddedLatency, AddedJitter;
+            public IntPtr EventFilters;
+            public nuint EventFilterSize, EventFilterCount;
+        }
+
+        internal struct Filter
+        {
+            public IntPtr Bodies;
+            public uint Layers, Types;
+            public float MinSpeed, MinImpulse;
+            public byte Own;
         }
 
         internal struct Status

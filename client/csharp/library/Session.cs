@@ -1,9 +1,31 @@
 using System;
+using System.Collections.Generic;
 using System.Numerics;
 
 namespace Arbiter
 {
     public enum Role : uint { Spectator, Player, Controller }
+
+    /// <summary>
+    /// Picks the events that pass all of its tests. A contact or a stay in a trigger is judged once, as it begins.
+    /// </summary>
+    public sealed class EventFilter
+    {
+        /// <summary>Any, if empty.</summary>
+        public IReadOnlyList<WorldEventType> Types { get; set; } = Array.Empty<WorldEventType>();
+        /// <summary>
+        /// One of the event's bodies must be the player's or the vehicle that it drives, be among Bodies, or be in
+        /// one of Layers. If none of the three is set, any body will do.
+        /// </summary>
+        public bool Own { get; set; }
+        /// <summary>By name, or as "#ID".</summary>
+        public IReadOnlyList<string> Bodies { get; set; } = Array.Empty<string>();
+        public uint Layers { get; set; }
+        /// <summary>For collisions: the least speed of approach with which they begin, in m/s.</summary>
+        public float MinSpeed { get; set; }
+        /// <summary>Likewise the least impulse, in N s.</summary>
+        public float MinImpulse { get; set; }
+    }
 
     public sealed class ClientOptions
     {
@@ -37,6 +59,8 @@ namespace Arbiter
         public TimeSpan AddedLatency { get; set; }
         /// <summary>Up to this much more is added, at random.</summary>
         public TimeSpan AddedJitter { get; set; }
+        /// <summary>The server sends only the events that one of these picks, and so none for an empty list. By default, all.</summary>
+        public IReadOnlyList<EventFilter>? Events { get; set; }
     }
 
     /// <summary>The counts run from the start of the session.</summary>

@@ -32,11 +32,18 @@ class Text(c.Structure):
         return c.string_at(self.data, self.size).decode(errors="replace")
 
 
+class EventFilter(c.Structure):
+    _fields_ = _members(
+        (c.POINTER(c.c_char_p), "bodies"), (c.c_uint32, "layers types"), (c.c_float, "min_speed min_impulse"),
+        (c.c_uint8, "own"))
+
+
 class Options(c.Structure):
     _fields_ = _members(
         (c.c_char_p, "name room join_token controller_secret resume_token ca_file"), (c.c_uint32, "role"),
         (c.c_float, "snapshot_rate"), (c.c_uint32, "byte_budget"),
-        (c.c_uint8, "draw exact no_geometry predict"), (c.c_float, "added_latency added_jitter"))
+        (c.c_uint8, "draw exact no_geometry predict"), (c.c_float, "added_latency added_jitter"),
+        (c.POINTER(EventFilter), "event_filters"), (c.c_size_t, "event_filter_size event_filter_count"))
 
 
 class Prediction(c.Structure):

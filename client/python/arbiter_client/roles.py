@@ -2,15 +2,18 @@
 
 import os
 import random
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from . import _native, roster, world
 from .client import Client, Request
+from .event_filter import EventFilter, set_filters
 from .messages import Event, ValueChange
 from .timers import Timers
 
 Path = str | os.PathLike[str]
+#: The server sends only the events that one of them picks; all, for None.
+Filters = Sequence[EventFilter] | None
 
 
 class Spectator(Client):
@@ -117,36 +120,40 @@ class Controller(Spectator):
 
 def watch(address: str, *, room: str = "", join_token: str = "", ca_file: Path = "", exact: bool = True,
           snapshot_rate: float = 0, byte_budget: int = 0, geometry: bool = True,
-          draw: bool = False) -> Spectator:
+          draw: bool = False, events: Filters = None) -> Spectator:
     """Joins HOST:PORT or tls://HOST:PORT as a spectator, and waits for the world."""
     return Spectator(address, make_options(
         role=_native.SPECTATOR, room=room, join_token=join_token, ca_file=os.fspath(ca_file), exact=exact,
-        snapshot_rate=snapshot_rate, byte_budget=byte_budget, no_geometry=not geometry, draw=draw))
+        snapshot_rate=snapshot_rate, byte_budget=byte_budget, no_geometry=not geometry, draw=draw,
+        events=events))
 
 
 def play(address: str, name: str = "", *, room: str = "", join_token: str = "", resume_token: str = "",
          ca_file: Path = "", exact: bool = True, snapshot_rate: float = 0, byte_budget: int = 0,
          geometry: bool = True, draw: bool = False, predict: bool = False, added_latency: float = 0,
-         added_jitter: float = 0) -> Player:
+         added_jitter: float = 0, events: Filters = None) -> Player:
     """Joins as a player. `predict` implies `draw`. The added seconds make its round trip worse, for tests."""
     return Player(address, make_options(
         role=_native.PLAYER, name=name, room=room, join_token=join_token, resume_token=resume_token,
         ca_file=os.fspath(ca_file), exact=exact, snapshot_rate=snapshot_rate, byte_budget=byte_budget,
         no_geometry=not geometry, draw=draw, predict=predict, added_latency=added_latency,
-        added_jitter=added_jitter))
+        added_jitter=added_jitter, events=events))
 
 
 def control(address: str, secret: str, *, room: str = "", ca_file: Path = "", snapshot_rate: float = 0,
-            geometry: bool = False) -> Controller:
+            geometry: bool = False, events: Filters = None) -> Controller:
     """Joins as a controller. It dials again for as long as it takes."""
     return Controller(address, make_options(
         role=_native.CONTROLLER, controller_secret=secret, room=room, ca_file=os.fspath(ca_file), exact=True,
-        snapshot_rate=snapshot_rate, no_geometry=not geometry))
+        snapshot_rate=snapshot_rate, no_geometry=not geometry, events=events))
 
 
-def make_options(**members: str | float) -> _native.Options:
-    return _native.Options(
+def make_options(*, events: Filters = None, **members: str | float) -> _native.Options:
+    options = _native.Options(
         **{key: _native.encode(value) if isinstance(value, str) else value for key, value in members.items()})
+    if events is not None:
+        set_filters(options, events)
+    return options
 
 
 def _vector(numbers: Iterable[float]) -> object:

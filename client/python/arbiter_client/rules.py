@@ -9,7 +9,7 @@ from functools import partial
 
 from . import _native
 from .errors import ArbiterError
-from .roles import Controller, make_options
+from .roles import Controller, Filters, make_options
 
 Rules = Callable[[Controller], object]
 
@@ -43,7 +43,7 @@ class _Game(Controller):
             raise self.ended
 
 
-def run_rules(rules: Rules) -> None:
+def run_rules(rules: Rules, *, events: Filters = None) -> None:
     """Calls `rules` once for each room, on a thread for that room, and returns when the last has closed."""
     if "ARBITER_ADDRESS" not in os.environ:
         sys.exit(f'error: the server starts the rules: arbiter serve FOLDER --rules "python3 {sys.argv[0]}"')
@@ -60,7 +60,8 @@ def run_rules(rules: Rules) -> None:
 
     def run(room: str) -> None:
         options = make_options(
-            role=_native.CONTROLLER, controller_secret=secret, room=room, exact=True, no_geometry=True)
+            role=_native.CONTROLLER, controller_secret=secret, room=room, exact=True, no_geometry=True,
+            events=events)
         try:
             with _Game(address, options) as game:
                 game.on("room_open")(start)

@@ -1,6 +1,7 @@
 import { completeInput, numbersIn } from "../generated/input.js";
 import { Connection, now } from "./connection.js";
 import { ArbiterError } from "./error.js";
+import { checkFilters } from "./event_filter.js";
 import type { ClientEvents, ControllerEvents } from "./events.js";
 import type { ControllerOptions, Options, PlayerOptions, Settings } from "./options.js";
 import { Predictor } from "./predictor.js";
@@ -213,6 +214,7 @@ function join<C>(Role: Role<C>, address: string, settings: Settings, predictor?:
       else resolve(new Role(connection));
       setTimeout(() => session.emitter.release());
     };
+    if (settings.events) checkFilters(settings.events);
     const session = new Session(checkedLink(settings), started, predictor);
     const connection = new Connection(address, session);
   });

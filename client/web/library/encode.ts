@@ -3,6 +3,7 @@
 import { Builder, type Offset } from "flatbuffers";
 import * as wire from "#wire";
 import { addInput } from "../generated/input_wire.js";
+import { writeFilters } from "./event_filter.js";
 import type { StampedInput } from "./input_queue.js";
 import type { Settings } from "./options.js";
 import type { Vec3 } from "./world.js";
@@ -36,6 +37,7 @@ export function hello(settings: Settings, resumeToken: string, lastSnapshot: num
       settings.geometry ?? true,
       settings.role === "controller",
       predictor,
+      settings.events ? writeFilters(builder, settings.events) : 0,
     );
   });
 }

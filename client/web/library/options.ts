@@ -1,3 +1,23 @@
+import type { WorldEvent } from "./world.js";
+
+/** Picks the events that pass all of its tests. A contact or a stay in a trigger is judged once, as it begins. */
+export interface EventFilter {
+  /** Any, if absent. */
+  types?: readonly WorldEvent["type"][];
+  /**
+   * One of the event's bodies must be the player's or the vehicle that it drives, be among `bodies`, or be in one of
+   * `layers`. If none of the three is set, any body will do.
+   */
+  own?: boolean;
+  /** By name, or as `#ID`. */
+  bodies?: readonly string[];
+  layers?: number;
+  /** For collisions: the least speed of approach of their `collision_enter`, in m/s. */
+  minSpeed?: number;
+  /** Likewise the least impulse, in N s. */
+  minImpulse?: number;
+}
+
 export interface Options {
   /** The main room, if absent. Joining another opens it. */
   room?: string | undefined;
@@ -11,6 +31,8 @@ export interface Options {
   snapshotRate?: number;
   /** The most bytes a second. */
   byteBudget?: number;
+  /** The server sends only the events that one of these picks, and so none for an empty list. By default, all. */
+  events?: readonly EventFilter[] | undefined;
   /** Whether to fetch hulls, meshes, compounds and height fields. True by default, but not for a controller. */
   geometry?: boolean;
   /** How long to keep trying to reconnect. 10 by default, and Infinity for a controller. It may be 0. */

@@ -1,9 +1,13 @@
 import { realpathSync } from "node:fs";
 import modules from "node:module";
 import { pathToFileURL } from "node:url";
-import type { Game } from "arbiter-client";
+import type { EventFilter, Game } from "arbiter-client";
 
-export type Rules = (game: Game) => unknown;
+export interface Rules {
+  start: (game: Game) => unknown;
+  /** The events that they want; all, if absent. */
+  events: readonly EventFilter[] | undefined;
+}
 
 const COMMONJS_NAMES = ["require", "module", "exports", "__filename", "__dirname"];
 
@@ -26,7 +30,7 @@ export async function loadRules(file: string): Promise<Rules> {
 
   const url = pathToFileURL(realpathSync(file));
   modules.register(`data:text/javascript,${encodeURIComponent(hooksFor(new URL(".", url).href))}`);
-  const { default: rules } = (await import(url.href)) as { default?: unknown };
-  if (typeof rules !== "function") refuse(`${file} must have \`export default function (game) { … }\``);
-  return rules as Rules;
+  const { default: start, events } = (await import(url.href)) as { default?: unknown; events?: unknown };
+  if (typeof start !== "function") refuse(`${file} must have \`export default function (game) { … }\``);
+  return { start, events } as Rules;
 }

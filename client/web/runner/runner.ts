@@ -42,7 +42,7 @@ function noteRefusals(game: Game): void {
 }
 
 async function run(rules: Rules, room?: string): Promise<void> {
-  const game = await control(address, { secret, room });
+  const game = await control(address, { secret, room, events: rules.events });
   games.add(game);
   main ??= game;
   noteRefusals(game);
@@ -57,7 +57,7 @@ async function run(rules: Rules, room?: string): Promise<void> {
     if (games.size === 0) setTimeout(() => process.exit(), LINGER_MS).unref();
   });
   try {
-    await rules(game);
+    await rules.start(game);
   } catch (error) {
     report(error, game);
   }

@@ -181,3 +181,26 @@ test("a resume token hands a player's body to another program", () =>
     const second = await server.keep(play(server.address, { name: "Ann", resumeToken: first.resumeToken }));
     assert.deepEqual([second.body?.id, await closed], [must(first.body).id, "replaced"]);
   }));
+
+test("a client hears the events that it picks, and a misspelt filter is refused", () =>
+  serve({ player: WALKER, bodies: [FLOOR] }, ["--paused"], async (server) => {
+    const game = await server.control();
+    const events = [
+      { types: ["collision_enter"], own: true },
+      { bodies: ["slow", "fast"], minSpeed: 4 },
+      { layers: 4, minImpulse: 1 },
+    ] as const;
+    const ann = await server.keep(play(server.address, { name: "Ann", events }));
+    const heard = new Set<string>();
+    ann.on("collision_enter", ({ b }) => heard.add(b.name));
+    const balls = [["slow", 0.6, 1], ["fast", 3, 1], ["other", 3, 1], ["marked", 3, 5]] as const;
+    const spawns = balls.map(([name, y, layer], i) => ({
+      spawn: { name, layer, shape: BALL, position: [2 * i, y, 5] as const },
+    }));
+    await game.send([...spawns, { step: 1 }]);
+    await step(game, 60, ann);
+    assert.deepEqual([...heard].sort(), ["Ann", "fast", "marked"]);
+
+    await assert.rejects(watch(server.address, { events: [{ min_speed: 1 } as never] }), /no key "min_speed"/);
+    await assert.rejects(watch(server.address, { events: [{ types: ["hit" as never] }] }), /"hit" is not a type/);
+  }));

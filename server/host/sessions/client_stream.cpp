@@ -43,7 +43,8 @@ void ClientStream::connect(Hello& hello) {
                    .player = role_ == wire::Role::player,
                    .controller = controller,
                    .name = subscription_.name,
-                   .predicts = hello.predictor == room::kExcerptVersion && hello.geometry};
+                   .predicts = hello.predictor == room::kExcerptVersion && hello.geometry,
+                   .events = std::move(hello.events)};
 }
 
 void ClientStream::start(Welcome welcome, std::optional<uint32_t> resumed_after, Time now) {

@@ -6,6 +6,7 @@
 #include "encoding/values.hpp"
 #include "host/settings.hpp"
 #include "room/limits.hpp"
+#include "room/names.hpp"
 
 namespace arbiter::host {
 namespace {
@@ -20,6 +21,42 @@ std::string read_name(const flatbuffers::String* text, const char* key) {
   std::string name = from_fb(text);
   check_name(name, key);
   return name;
+}
+
+replication::EventFilter read_event_filter(const wire::EventFilter& given) {
+  constexpr uint32_t kMaxBodies = 64;
+  replication::EventFilter filter{
+      .own = given.own(), .layers = given.layers(), .least = {given.min_speed(), given.min_impulse()}};
+  for (const float least : {given.min_speed(), given.min_impulse()})
+    require(std::isfinite(least) && least >= 0,
+            "events: min_speed and min_impulse must be finite, and not negative");
+  if (given.types() && given.types()->size() > 0) {
+    filter.types.reset();
+    for (const fb::EventType type : *given.types()) {
+      if (type <= fb::EventType::MAX) filter.types.set(static_cast<size_t>(type));  // Else of a newer client.
+    }
+  }
+  if (!given.bodies()) return filter;
+  require(given.bodies()->size() <= kMaxBodies,
+          fmt::format("events: a filter names over {} bodies", kMaxBodies));
+  for (const flatbuffers::String* body : *given.bodies()) {
+    require(body->size() > 0, "events: a body's name is empty");
+    if (const room::BodyNumber id = room::number_in(body->string_view())) {
+      filter.ids.insert(id);
+    } else {
+      filter.names.insert(body->str());
+    }
+  }
+  return filter;
+}
+
+replication::EventFilters read_event_filters(const wire::Hello& hello) {
+  constexpr uint32_t kMaxFilters = 8;
+  if (!hello.events()) return {};
+  require(hello.events()->size() <= kMaxFilters, fmt::format("events: over {} filters", kMaxFilters));
+  std::vector<replication::EventFilter> filters;
+  for (const wire::EventFilter* filter : *hello.events()) filters.push_back(read_event_filter(*filter));
+  return filters;
 }
 
 std::unique_ptr<Hello> read_hello(const wire::Hello& hello) {
@@ -45,7 +82,8 @@ std::unique_ptr<Hello> read_hello(const wire::Hello& hello) {
             .snapshot_rate = hello.snapshot_rate(),
             .byte_budget = hello.byte_budget(),
             .takes_turns = hello.takes_turns(),
-            .predictor = hello.predictor()});
+            .predictor = hello.predictor(),
+            .events = read_event_filters(hello)});
 }
 
 std::vector<SeenBody> read_seen_bodies(const wire::Input& message) {

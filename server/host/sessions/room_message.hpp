@@ -10,6 +10,7 @@
 #include "host/sessions/input_buffer.hpp"
 #include "host/sessions/request.hpp"
 #include "host/sessions/secrets.hpp"
+#include "replication/event_filter.hpp"
 #include "schema/framing.hpp"
 
 namespace arbiter::host {
@@ -29,6 +30,7 @@ struct Hello {
   uint32_t byte_budget = 0;
   bool takes_turns = false;
   uint32_t predictor = 0;
+  replication::EventFilters events;
   std::string scene;   // From its token, for a room that it opens.
   bool rules = false;  // It is a controller that the server started.
   /// If set, the client is refused with this, unless it resumes a session or controls an open room.

@@ -93,6 +93,21 @@ static void bad_connections(void) {
   GIVES(ARGUMENT, arbiter_connect("tls://127.0.0.1:1", &options, sizeof options, &client));
 }
 
+static void bad_event_filters(void) {
+  const arbiter_event_filter filters[] = {{.types = ARBITER_EVENT_BIT(ARBITER_REST), .min_speed = -1},
+                                          {.types = ARBITER_EVENT_BIT(ARBITER_REST + 1)}};
+  arbiter_options options = {.event_filter_count = 1};
+  arbiter_client client;
+  GIVES(ARGUMENT, arbiter_connect(address, &options, sizeof options, &client));
+  options.event_filters = filters;
+  GIVES(BUFFER, arbiter_connect(address, &options, sizeof options, &client));
+  options.event_filter_size = sizeof *filters;
+  GIVES(REFUSED, arbiter_connect(address, &options, sizeof options, &client));
+  REQUIRE(strstr(arbiter_last_error(), "min_speed") != NULL);
+  options.event_filter_count = 2;
+  GIVES(ARGUMENT, arbiter_connect(address, &options, sizeof options, &client));
+}
+
 static void bad_arguments(arbiter_client player, arbiter_client spectator) {
   const arbiter_input still = {.jump = 0}, wild = {.steer = NAN};
   arbiter_body body;
@@ -190,6 +205,7 @@ int main(int count, char** arguments) {
   address = arguments[1];
   bad_handles();
   bad_connections();
+  bad_event_filters();
   const arbiter_client player = join(ARBITER_PLAYER), spectator = join(ARBITER_SPECTATOR);
   bad_arguments(player, spectator);
   short_buffers(player);

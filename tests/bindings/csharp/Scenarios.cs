@@ -11,6 +11,14 @@ bool controls = args[0] == "control";
 var options = controls
     ? new ClientOptions { Role = Role.Controller, ControllerSecret = args[2] }
     : new ClientOptions { Role = Role.Player, Name = args[2], CaFile = args.ElementAtOrDefault(3), Draw = true };
+if (!controls)
+{
+    options.Events = new[]
+    {
+        new EventFilter { Types = new[] { WorldEventType.CollisionEnter }, Own = true, MinSpeed = 50 },
+        new EventFilter { Types = new[] { WorldEventType.TriggerEnter }, Bodies = new[] { "gate", "goal" } },
+    };
+}
 options.Predict = args[0] == "predict";
 options.AddedLatency = TimeSpan.FromSeconds(options.Predict ? 0.4 : 0);
 var heard = new Queue<object>();

@@ -90,6 +90,7 @@ TEST_CASE("a mistake elsewhere is named with its place") {
       {R"("world": {"tick_rate": 0})", "world.tick_rate: must be from"},
       {R"("world": {"octree": {"max_items": 0}})", "world.octree.max_items: must be from"},
       {R"("player": {"max_slope": 45})", "player.max_slope: must be from 0 to"},
+      {R"("collision_events": {"min_speed": -1})", "collision_events.min_speed: must not be negative"},
       {R"("interest": {"radius": 0})", "interest.radius: must be positive"},
       {R"("joints": [{"type": "ball", "a": "bell"}])", R"(joints[0].a: there is no body named "bell")"},
       {R"("joints": [{"type": "fixed", "a": "bäll", "motor_speed": 1}])", "a fixed joint does not take"},

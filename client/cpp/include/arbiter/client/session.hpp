@@ -42,6 +42,19 @@ class Predict {
   std::unique_ptr<Predictor> (*make_)() = nullptr;
 };
 
+/// Picks the events that pass all of its tests. A contact or a stay in a trigger is judged once, as it
+/// begins.
+struct EventFilter {
+  std::vector<EventType> types{};  // Any, if empty.
+  /// One of the event's bodies must be the player's or the vehicle that it drives, be among `bodies`, or be
+  /// in one of `layers`. If none of the three is set, any body will do.
+  bool own = false;
+  std::vector<std::string> bodies{};  // By name, or as "#ID".
+  uint32_t layers = 0;
+  /// For collisions: the least speed of approach in m/s, and impulse in N s, of their collision_enter.
+  float min_speed = 0, min_impulse = 0;
+};
+
 struct Options {
   Role role = Role::spectator;
   std::string name;        // A player's. The server picks one, if empty.
@@ -63,6 +76,10 @@ struct Options {
   Predict predict{};
   /// For a Client, to try a worse link: this much is added to the round trip, and up to the jitter more.
   Time added_latency{}, added_jitter{};
+
+  /// The server sends only the events that one of these picks, and so none for an empty list. By default,
+  /// all.
+  std::optional<std::vector<EventFilter>> events{};
 };
 
 struct Welcome {
