@@ -1,7 +1,7 @@
 """Loads a real server over loopback, and prints one JSON line. `./dev load` runs it.
 
-The world is 2,000 balls that bounce for ever in a walled field, with sleep off. The exit status is 1 if a
-target is missed.
+The world is balls that bounce for ever in a walled field, with sleep off. The exit status is 1 if a target is
+missed.
 """
 
 import argparse
@@ -24,11 +24,11 @@ Json = dict[str, Any]
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ROOT / "build/release/bin"
-BALLS = 2000
 TICK_RATE = 60
+THOUSAND = {"players": 1000, "balls": 5000, "interest": 30, "record": True}
 
 
-def field(half_width: float, interest_radius: float | None) -> Json:
+def field(balls: int, half_width: float, interest_radius: float | None) -> Json:
     rng = random.Random(1)
 
     def static(half_size: list[float], position: list[float]) -> Json:
@@ -45,7 +45,7 @@ def field(half_width: float, interest_radius: float | None) -> Json:
         bodies += [static([1, 50, half_width + 2], [edge, 50, 0]),
                    static([half_width + 2, 50, 1], [0, 50, edge])]
     bodies += [{"shape": {"type": "sphere", "radius": 0.3}, "restitution": 1, "position": position,
-                "velocity": [rng.uniform(-4, 4) for _ in range(3)]} for position in grid(BALLS, 4)]
+                "velocity": [rng.uniform(-4, 4) for _ in range(3)]} for position in grid(balls, 4)]
     spawn_points = grid(1024, 0.5)
     rng.shuffle(spawn_points)
     scene = {"world": {"sleep": False}, "bodies": bodies, "player": {"spawn_points": spawn_points}}
@@ -75,10 +75,11 @@ class Server:
 
 
 @contextmanager
-def serving(scene: Json, folder: Path) -> Iterator[Server]:
+def serving(scene: Json, folder: Path, *options: str) -> Iterator[Server]:
     (folder / "field.json").write_text(json.dumps(scene))
     line = [str(PROGRAMS / "arbiter"), "serve", str(folder / "field.json"), "--listen", "127.0.0.1:0",
-            "--allow-spectators", "--max-room-clients", "4096", "--max-backlog-bytes", str(2 << 20)]
+            "--allow-spectators", "--max-room-clients", "4096", "--max-backlog-bytes", str(2 << 20),
+            *options]
     with (folder / "log").open("w") as log:
         with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=log, text=True) as process:
             try:
@@ -89,10 +90,12 @@ def serving(scene: Json, folder: Path) -> Iterator[Server]:
 
 
 def players(options: argparse.Namespace, folder: Path) -> Json:
-    with serving(field(options.half_width, options.interest), folder) as server:
+    recording = ["--record", str(folder / "field.arb")] if options.record else []
+    with serving(field(options.balls, options.half_width, options.interest), folder, *recording) as server:
         before, bots_before = server.cpu_s(), sum(os.times()[2:4])
         bots = server.client("bots", "--count", options.players, "--seconds", options.seconds,
-                             *(["--predict"] if options.predict else []))
+                             *(["--predict"] if options.predict else []),
+                             *(["--events", options.events] if options.events else []))
         server_s, bots_s = server.cpu_s() - before, sum(os.times()[2:4]) - bots_before
         bodies = server.client("watch", "--ticks", 1)["bodies"]
     late_percent = 100 * bots["late_ticks"] / bots["ticks"]
@@ -100,6 +103,7 @@ def players(options: argparse.Namespace, folder: Path) -> Json:
     return bots | {
         "late_percent": round(late_percent, 2),
         "snapshot_rate": round(snapshot_rate, 1),
+        "player_kb_per_s": round(bots["bytes"] / options.players / bots["seconds"] / 1000, 1),
         "server_cores": round(server_s / bots["seconds"], 3),
         "bots_cores": round(bots_s / bots["seconds"], 2),
         "moving_at_the_end": sum(math.hypot(*body["velocity"]) > 0.1 for body in bodies),
@@ -154,7 +158,7 @@ def slow(options: argparse.Namespace, folder: Path) -> Json:
     schemas = [ROOT / f"schema/{name}.fbs" for name in ("world", "control", "protocol")]
     subprocess.run(["flatc", "--python", "-o", folder, *schemas], check=True)
     sys.path += [str(folder), str(ROOT / "examples/python")]
-    with serving(field(options.half_width, None), folder) as server:
+    with serving(field(options.balls, options.half_width, None), folder) as server:
         healthy, half, narrow, deaf = (Reader(server.address, pause_s) for pause_s in (0, 0.1, 0, 0))
         for reader in (healthy, half, narrow):
             reader.start()
@@ -189,16 +193,22 @@ def slow(options: argparse.Namespace, folder: Path) -> Json:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev load", description=__doc__)
-    parser.add_argument("run", choices=["players", "slow"], nargs="?", default="players",
-                        help="many bots; or clients that read at half speed, and one that does not read")
+    parser.add_argument("run", choices=["players", "thousand", "slow"], nargs="?", default="players",
+                        help="many bots; the same with --players 1000 --balls 5000 --interest 30 --record; "
+                             "or clients that read at half speed, and one that does not read")
     parser.add_argument("--players", type=int, default=256)
+    parser.add_argument("--balls", type=int, default=2000)
+    parser.add_argument("--record", action="store_true", help="the server records")
+    parser.add_argument("--events", metavar="JSON", help="the bots' event filters, as for arbiter-client")
     parser.add_argument("--predict", action="store_true", help="the bots predict and draw")
     parser.add_argument("--interest", type=float, metavar="RADIUS")
     parser.add_argument("--half-width", type=float, default=100, metavar="METRES")
     parser.add_argument("--seconds", type=int, default=60)
+    if parser.parse_args().run == "thousand":
+        parser.set_defaults(**THOUSAND)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        result = (players if options.run == "players" else slow)(options, Path(folder))
+        result = (slow if options.run == "slow" else players)(options, Path(folder))
     print(json.dumps(result))
     return 0 if result["passed"] else 1
 

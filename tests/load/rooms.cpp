@@ -22,17 +22,36 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr const char* kUsage =
-    "usage: load-rooms busy|light|football|idle|watched ROOMS SECONDS [OPTION of serve...]\n"
-    "  busy     8 bots and 50 bodies in each room, with sleep off\n"
-    "  light    the same, but the players weigh as much as a crate, and not nine times that\n"
-    "  football 4 bots in each room of that template, with its rules\n"
-    "  idle     50 sleeping bodies in each, kept open with no client\n"
-    "  watched  the same, with a spectator in each\n";
-constexpr int kRoomsPerWatcher = 10;
+    "usage: load-rooms KIND ROOMS SECONDS [OPTION of serve...]\n"
+    "  busy         8 bots and 50 bodies in each room, with sleep off\n"
+    "  light        the same, but the players weigh as much as a crate, and not nine times that\n"
+    "  small        as busy, with 4 bots and 30 bodies, and each room is recorded\n"
+    "  small-light  the same, with the players of light\n"
+    "  football     4 bots in each room of that template, with its rules\n"
+    "  idle         50 sleeping bodies in each, kept open with no client\n"
+    "  watched      the same, with a spectator in each\n";
+
+struct Kind {
+  std::string_view name;
+  int bots = 0;  // In each room.
+  int rows = 5;  // Each of five crates and five balls.
+  bool light = false, recorded = false;
+};
+
+constexpr std::array kKinds{
+    Kind{"busy", 8},
+    Kind{.name = "light", .bots = 8, .light = true},
+    Kind{.name = "small", .bots = 4, .rows = 3, .recorded = true},
+    Kind{.name = "small-light", .bots = 4, .rows = 3, .light = true, .recorded = true},
+    Kind{"football", 4},
+    Kind{"idle"},
+    Kind{"watched"}};
+constexpr int kWatchers = 10;
 constexpr const char* kSecret = "load";
 
-std::string scene(bool sleep, bool light) {
-  return std::string(R"({ "world": { "sleep": )") + (sleep ? "true" : "false") + R"( },
+std::string scene(const Kind& kind) {
+  const std::string grid = fmt::format(R"({{ "count": [5, 1, {}], "step": [3, 0, 3] }})", kind.rows);
+  return std::string(R"({ "world": { "sleep": )") + (kind.bots == 0 ? "true" : "false") + R"( },
     "bodies": [
       { "motion": "static", "shape": { "type": "box", "size": [22, 1, 22] }, "position": [0, -0.5, 0] },
       { "motion": "static", "shape": { "type": "box", "size": [22, 8, 1] }, "position": [0, 4, -10.5],
@@ -40,12 +59,14 @@ std::string scene(bool sleep, bool light) {
       { "motion": "static", "shape": { "type": "box", "size": [1, 8, 20] }, "position": [-10.5, 4, 0],
         "repeat": { "count": [2, 1, 1], "step": [21, 0, 0] } },
       { "shape": { "type": "box", "size": [0.8, 0.8, 0.8] }, "density": 100, "position": [-7, 0.4, -7],
-        "repeat": { "count": [5, 1, 5], "step": [3, 0, 3] } },
+        "repeat": )" +
+         grid + R"( },
       { "shape": { "type": "sphere", "radius": 0.4 }, "density": 100, "position": [-5.5, 0.4, -5.5],
-        "repeat": { "count": [5, 1, 5], "step": [3, 0, 3] } }
+        "repeat": )" +
+         grid + R"( }
     ],
     "player": { )" +
-         (light ? R"("body": { "mass": 50 },)" : "") + R"(
+         (kind.light ? R"("body": { "mass": 50 },)" : "") + R"(
       "spawn_points": [[-9, 1, -9], [0, 1, -9], [9, 1, -9], [-9, 1, 0], [9, 1, 0], [-9, 1, 9], [0, 1, 9], [9, 1, 9]] } })";
 }
 
@@ -131,7 +152,7 @@ void run_busy(test::ServerProcess& server, int rooms, int bots_per_room, int sec
                bots_before = cpu_seconds(bots);
   const Clock::time_point end = Clock::now() + std::chrono::seconds(seconds);
   std::vector<std::future<std::vector<double>>> watchers;
-  for (int room = 0; room < rooms; room += kRoomsPerWatcher)
+  for (int room = 0; room < rooms; room += (rooms + kWatchers - 1) / kWatchers)
     watchers.push_back(
         std::async(std::launch::async, watch_delays, server.address(), fmt::format("room-{}", room), end));
   std::this_thread::sleep_until(end - 500ms);
@@ -186,28 +207,28 @@ void run_idle(test::ServerProcess& server, int rooms, int seconds, bool watched)
 
 int main(int argc, char** argv) try {
   const test::Arguments arguments(argv, argv + argc);
-  const std::string kind = argc < 4 ? "" : arguments[1];
-  const bool busy = kind == "busy" || kind == "light" || kind == "football";
-  if (!busy && kind != "idle" && kind != "watched") {
+  const auto* const kind = argc < 4 ? kKinds.end() : std::ranges::find(kKinds, arguments[1], &Kind::name);
+  if (kind == kKinds.end()) {
     fmt::print(stderr, "{}", kUsage);
     return 2;
   }
   const int rooms = std::stoi(arguments[2]), seconds = std::stoi(arguments[3]);
 
   const test::TempFolder folder;
-  test::Arguments options{folder.write("room.json", scene(/*sleep=*/!busy, kind == "light")), "--threads",
-                          "1", "--max-rooms", std::to_string(rooms + 1)};
-  if (kind == "football") {
+  test::Arguments options{folder.write("room.json", scene(*kind)), "--threads", "1", "--max-rooms",
+                          std::to_string(rooms + 1)};
+  if (kind->recorded) options.insert(options.end(), {"--record", folder / "recordings/"});
+  if (kind->name == "football") {
     options[0] = folder / "game";
     if (test::run({"arbiter", "new", options[0]}).status != 0)
       throw std::runtime_error("`arbiter new` failed");
   }
   options.insert(options.end(), arguments.begin() + 4, arguments.end());
   test::ServerProcess server(options, {std::string("ARBITER_CONTROLLER_SECRET=") + kSecret});
-  if (busy) {
-    run_busy(server, rooms, kind == "football" ? 4 : 8, seconds);
+  if (kind->bots > 0) {
+    run_busy(server, rooms, kind->bots, seconds);
   } else {
-    run_idle(server, rooms, seconds, kind == "watched");
+    run_idle(server, rooms, seconds, kind->name == "watched");
   }
   const int status = server.stop();
   const std::string log = server.log();
