@@ -5,6 +5,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "base/threads.hpp"
 #include "net/connection.hpp"
 
 namespace arbiter::net {
@@ -46,6 +47,7 @@ std::string AcceptedSocket::peer() const { return (std::ostringstream() << clien
 
 void IoThread::start() {
   thread_ = std::thread([this] {
+    wake_without_preempting();
     const auto keep_running = asio::make_work_guard(context_);
     context_.run();
   });

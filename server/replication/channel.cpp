@@ -73,6 +73,7 @@ void Channel::sample(const ReplicatedState& world) {
     recorded_.insert(record.slot);
     record_indices_[record.slot] = index++;
   }
+  in_slot_order_ = std::ranges::is_sorted(records_, {}, &Record::slot);
   pending_.clear();
   sampled_ = world.version();
   noted_since_ = 0;

@@ -52,6 +52,8 @@ class Channel {
   /// The bodies that have one.
   const SlotSet& recorded() const { return recorded_; }
   uint32_t index_of(Slot recorded) const { return *record_indices_.find(recorded); }
+  /// Whether the records are sorted by slot too, as they are until a slot is used again.
+  bool in_slot_order() const { return in_slot_order_; }
   /// The track that the record of this index was coded against.
   wire::Track track_before(size_t index) const { return packed_ ? tracks_before_[index] : wire::Track(); }
   /// All of those records together.
@@ -84,6 +86,7 @@ class Channel {
 
   std::vector<Record> records_;
   SlotSet recorded_;
+  bool in_slot_order_ = true;
   SparseArray<uint32_t> record_indices_;
   std::vector<wire::Track> tracks_before_;
   wire::BitWriter codes_;

@@ -151,6 +151,10 @@ void StateSelector::send(const ReplicatedState& world, UnsyncedBody& unsynced, S
 
 // The work follows the bodies in view, and not all that have moved.
 void StateSelector::list_synced(const InterestSet& view, Scratch& scratch) const {
+  if (channel_->in_slot_order()) {
+    return channel_->recorded().for_each_in(
+        view.known(), is_unsynced_, [&](Slot slot) { scratch.synced.push_back(channel_->index_of(slot)); });
+  }
   scratch.order.clear();
   scratch.order.reserve(channel_->records().size());
   channel_->recorded().for_each_in(view.known(), is_unsynced_,
@@ -172,14 +176,18 @@ bool StateSelector::surely_fits(size_t max_bytes, const Scratch& scratch) const 
 
 void StateSelector::send_all(const ReplicatedState& world, Scratch& scratch) {
   const std::span<const Record> shared = channel_->records();
-  std::vector<Record>& records = scratch.records;
-  records.resize(scratch.synced.size());
-  std::ranges::transform(scratch.synced, records.begin(), [&](uint32_t index) { return shared[index]; });
+  scratch.records.clear();
+  auto next = scratch.synced.begin();
+  const auto copy_below = [&](uint64_t id) {
+    for (; next != scratch.synced.end() && shared[*next].id < id; ++next)
+      scratch.records.push_back(shared[*next]);
+  };
   for (UnsyncedBody& unsynced : unsynced_) {
-    if (unsynced.described || unsynced.sent < world[unsynced.body.slot].changed)
-      send(world, unsynced, scratch);
+    if (!unsynced.described && unsynced.sent >= world[unsynced.body.slot].changed) continue;
+    copy_below(unsynced.body.id);
+    send(world, unsynced, scratch);
   }
-  std::ranges::inplace_merge(records, records.begin() + std::ssize(scratch.synced), {}, &Record::id);
+  copy_below(UINT64_MAX);
 }
 
 void StateSelector::send_by_priority(const ReplicatedState& world, const InterestSet& view, size_t max_bytes,

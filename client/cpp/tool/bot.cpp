@@ -31,16 +31,19 @@ double Histogram::quantile_ms(double share) const {
   return static_cast<double>((kStep * steps).count()) / 1e6;
 }
 
-Bot::Bot(Network& network, Options options, const BotSettings& settings, BotStats& stats, uint32_t seed)
+Bot::Bot(Network& network, Options options, const BotSettings& settings, BotStats& stats, Time& next_act,
+         uint32_t seed)
     : Connection(network, std::move(options), handlers(this)),
       settings_(settings),
       stats_(stats),
+      next_act_(next_act),
       random_(std::mt19937(seed)()) {
   const Time now = Client::now();
   heading_rad_ = 2 * std::numbers::pi * chance();
   next_input_ = now + part_of(settings.input_period);
   next_picture_ = settings.predict ? now + part_of(kPicturePeriod) : Time::max();
   next_stall_ = settings.stall > Time{} ? now + part_of(settings.stall_every) : Time::max();
+  plan_next_act();
 }
 
 void Bot::act(Time now) {
@@ -65,15 +68,19 @@ void Bot::act(Time now) {
     next_picture_ = std::max(next_picture_ + kPicturePeriod, now);
     flush(now);
   }
-  if (stalled_until_) return;
-  up_.release(now, [&](std::span<const uint8_t> bytes) {
-    if (socket()) socket()->write(bytes);
-  });
+  if (!stalled_until_) {
+    up_.release(now, [&](std::span<const uint8_t> bytes) {
+      if (socket()) socket()->write(bytes);
+    });
+  }
+  plan_next_act();
 }
 
-Time Bot::next_act() const {
-  if (stalled_until_) return std::min(next_input_, *stalled_until_);
-  return std::min({next_input_, next_picture_, next_stall_, up_.next_due(), down_.next_due()});
+void Bot::plan_next_act() {
+  next_act_ = over() ? Time::max()
+              : stalled_until_
+                  ? std::min(next_input_, *stalled_until_)
+                  : std::min({next_input_, next_picture_, next_stall_, up_.next_due(), down_.next_due()});
 }
 
 void Bot::leave(Time now) {
@@ -119,6 +126,7 @@ void Bot::outgoing(std::span<const uint8_t> bytes, Time now) {
 
 void Bot::post(DelayLine& line, std::span<const uint8_t> bytes, Time now) {
   line.push(bytes, now + (settings_.latency + part_of(settings_.jitter)) / 2);
+  plan_next_act();
 }
 
 void Bot::deliver(std::span<const uint8_t> bytes, Time now) {

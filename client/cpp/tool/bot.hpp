@@ -47,11 +47,12 @@ struct BotSettings {
 /// A scripted player. It walks or drives in arcs, and jumps now and then.
 class Bot final : public Connection {
  public:
-  Bot(Network& network, Options options, const BotSettings& settings, BotStats& stats, uint32_t seed);
+  /// It keeps `next_act` at the time when act() is due, so that finding the bots to serve touches no others.
+  Bot(Network& network, Options options, const BotSettings& settings, BotStats& stats, Time& next_act,
+      uint32_t seed);
 
   /// Does what is due.
   void act(Time now);
-  Time next_act() const;
   void leave(Time now);
 
   const Status& first_status() const { return first_status_ ? *first_status_ : session().status(); }
@@ -66,6 +67,7 @@ class Bot final : public Connection {
   bool impaired() const { return settings_.latency + settings_.jitter + settings_.stall > Time{}; }
   void post(DelayLine& line, std::span<const uint8_t> bytes, Time now);
   void deliver(std::span<const uint8_t> bytes, Time now);
+  void plan_next_act();
   void start_arc();
   void steer(Time now);
   double chance() { return std::uniform_real_distribution<double>()(random_); }
@@ -73,6 +75,7 @@ class Bot final : public Connection {
 
   const BotSettings& settings_;
   BotStats& stats_;
+  Time& next_act_;
   std::minstd_rand random_;
   std::optional<Status> first_status_;
   uint32_t unacknowledged_ = 0;

@@ -7,6 +7,7 @@
 #include "arbiter/client/client.hpp"
 #include "base/cli/output.hpp"
 #include "base/json_writer.hpp"
+#include "base/threads.hpp"
 #include "client/cpp/library/motion.hpp"
 #include "client/cpp/tool/bot.hpp"
 #include "client/cpp/tool/common.hpp"
@@ -78,22 +79,23 @@ class BotRunner {
     const Time start = Client::now();
     Time end = Time::max();
     Time next_summary = start + 1s;
+    size_t over = 0, answered = 0;  // So many of the first bots are.
     for (Time now = start; now < end && !interrupted(); now = Client::now()) {
       const double started = seconds(now - start) * options_.connect_rate;
       while (bots_.size() < options_.count && static_cast<double>(bots_.size()) <= started) add_bot(now);
       while (network_.poll({}) && Client::now() < now + 10 * kRound) continue;
 
-      size_t live = 0, waiting = options_.count - bots_.size();
-      for (const auto& bot : bots_) {
-        if (bot->over()) continue;
-        ++live;
-        waiting += bot->ever_joined() ? 0 : 1;
-        if (bot->next_act() <= now) bot->act(Client::now());
+      for (size_t i = 0; i < bots_.size(); ++i) {
+        if (next_acts_[i] <= now) bots_[i]->act(Client::now());
       }
-      if (live + waiting == 0) break;
-      if (waiting == 0 && options_.seconds) end = std::min(end, now + from_seconds(*options_.seconds));
+      while (over < bots_.size() && bots_[over]->over()) ++over;
+      while (answered < bots_.size() && (bots_[answered]->over() || bots_[answered]->ever_joined()))
+        ++answered;
+      if (over == options_.count) break;
+      if (answered == options_.count && options_.seconds)
+        end = std::min(end, now + from_seconds(*options_.seconds));
       if (now >= next_summary) {
-        summarise(now - start, live);
+        summarise(now - start);
         next_summary = now + 1s;
       }
       std::this_thread::sleep_for(now + kRound - Client::now());
@@ -134,12 +136,13 @@ class BotRunner {
     options.detail = options_.decode ? Detail::newest : Detail::summary;
     options.geometry = options_.decode;
     options.predict = options_.predict;
-    bots_.push_back(
-        std::make_unique<Bot>(network_, options, settings_, stats_, options_.seed * 1'000'003 + index));
+    bots_.push_back(std::make_unique<Bot>(network_, options, settings_, stats_, next_acts_[index],
+                                          options_.seed * 1'000'003 + index));
     bots_.back()->flush(now);
   }
 
-  void summarise(Time elapsed, size_t live) {
+  void summarise(Time elapsed) {
+    const auto live = std::ranges::count_if(bots_, [](const auto& bot) { return !bot->over(); });
     const double span_s = seconds(elapsed - summarised_.at);
     const auto rate = [&](uint64_t total, uint64_t before) {
       return static_cast<double>(total - before) / span_s;
@@ -217,6 +220,7 @@ class BotRunner {
   std::optional<tokens::JwtSigner> signer_;
   uint32_t run_id_ = std::random_device()() >> 8;  // So that two runs do not share names.
   BotStats stats_;
+  std::vector<Time> next_acts_ = std::vector<Time>(options_.count);
   std::vector<std::unique_ptr<Bot>> bots_;
   Time elapsed_{};
   struct {
@@ -259,6 +263,7 @@ cli::Action declare_bots(cli::Options& options) {
   return [bots] {
     allow_sockets(bots->count);
     catch_interrupts();
+    wake_without_preempting();
     BotRunner runner(*bots);
     runner.run();
     return runner.finish();

@@ -6,6 +6,8 @@
 #include <mutex>
 #include <thread>
 
+#include "base/threads.hpp"
+
 namespace arbiter::recording {
 
 struct Worker::Queue {
@@ -22,6 +24,7 @@ struct Worker::Queue {
     sigset_t signals;
     sigfillset(&signals);
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    wake_without_preempting();
 
     std::unique_lock lock(mutex);
     for (;;) {

@@ -2,7 +2,7 @@
 // A tick block: the state hash, then the commands. It is written at once, by itself, and is too small for
 // zstd to help. Nearly all commands are inputs, so an input holds only what its player has changed.
 
-#include <map>
+#include <unordered_map>
 
 #include "recording/format/blocks.hpp"
 #include "room/command.hpp"
@@ -22,7 +22,7 @@ class TickEncoder {
 
   void encode_input(const room::Input& input, Bytes& payload);
 
-  std::map<std::string, Player> players_;
+  std::unordered_map<std::string, Player> players_;
   uint32_t ticks_ = 0;
 };
 
