@@ -25,6 +25,9 @@ class Scheduler {
   /// Each should end within `period` of the time that it asked for.
   virtual Waker start(Job job, Time period) = 0;
 
+  /// Whether jobs run on threads in real time. If not, all that a run causes must happen within it.
+  virtual bool has_threads() const { return false; }
+
   /// For work that may block.
   void run_once(std::function<void(Clock)> work) {
     const auto job = [work = std::move(work)](Clock clock) {

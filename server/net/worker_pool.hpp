@@ -19,6 +19,7 @@ class WorkerPool final : public host::Scheduler {
   ~WorkerPool() override;
 
   host::Waker start(host::Job job, host::Time period) override;
+  bool has_threads() const override { return true; }
   /// Waits until every job is over.
   void wait();
 

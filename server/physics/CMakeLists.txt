@@ -24,7 +24,7 @@ find_package(Threads REQUIRED)
 arbiter_library(physics
   SOURCES executor.cpp limits.cpp world.cpp world/bodies.cpp world/checkpoint.cpp world/contact_recycling.cpp
     world/contacts.cpp world/continuous_collision.cpp world/direct_islands.cpp world/direct_priority.cpp
-    world/direct_solver.cpp world/edits.cpp world/events.cpp world/excerpts.cpp
+    world/direct_solver.cpp world/draft.cpp world/edits.cpp world/events.cpp world/excerpts.cpp
     world/internal_edges.cpp world/joint_springs.cpp world/joints.cpp world/limbs.cpp world/locality.cpp
     world/manifold_pool.cpp world/pairing.cpp world/queries.cpp world/redefine.cpp world/sleep.cpp
     world/solving.cpp world/step.cpp world/surface_effects.cpp world/surface_queries.cpp

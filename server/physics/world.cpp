@@ -91,6 +91,7 @@ std::span<const BodyId> World::changed() const {
 }
 
 void World::forget_changes() {
+  if (state_->edits) log_changes(*state_);
   for (const BodyId body : state_->changed) state_->is_changed[body.slot] = 0;
   state_->changed.clear();
   state_->changed_has_dead = false;

@@ -227,6 +227,8 @@ class World {
   const StepProfile& profile() const;
 
  private:
+  friend class WorldDraft;
+
   std::unique_ptr<WorldState> state_;
 };
 

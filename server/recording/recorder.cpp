@@ -16,6 +16,16 @@ constexpr uint64_t kLoadWorkPerBody = 4;
 
 }  // namespace
 
+void Recorder::start_part(auto start) {
+  if (writer_) destination_ = writer_->file().successor();
+  writer_ = Writer::create(destination_, metadata_, std::move(start),
+                           {options_.live, options_.storage, metadata_.room_name});
+  forget_departed();
+  for (const auto& [player, token] : sessions_) writer_->session(player, token);
+  interrupted_ = false;
+  ticks_since_checkpoint_ = work_since_checkpoint_ = 0;
+}
+
 Recorder::Recorder(Destination destination, Metadata metadata, const room::Room& room,
                    RecorderOptions options)
     : destination_(std::move(destination)),
@@ -25,7 +35,7 @@ Recorder::Recorder(Destination destination, Metadata metadata, const room::Room&
   if (options_.storage->full() && options_.storage->status().failing > 0) {
     interrupt();
   } else {
-    start_part();
+    start_part(Start::of(room_));
   }
 }
 
@@ -49,14 +59,9 @@ void Recorder::require_start() {
   if (writer_) writer_->file().require_start();
 }
 
-void Recorder::start_part() {
-  if (writer_) destination_ = writer_->file().successor();
-  writer_ = Writer::create(destination_, metadata_, Start::of(room_),
-                           {options_.live, options_.storage, metadata_.room_name});
-  forget_departed();
-  for (const auto& [player, token] : sessions_) writer_->session(player, token);
-  interrupted_ = false;
-  ticks_since_checkpoint_ = work_since_checkpoint_ = 0;
+std::shared_ptr<room::CheckpointDraft> Recorder::advance_draft() {
+  if (!draft_) draft_ = std::make_shared<room::CheckpointDraft>();
+  return draft_->advance(room_, /*at_once=*/!options_.live) ? std::exchange(draft_, nullptr) : nullptr;
 }
 
 void Recorder::interrupt() {
@@ -81,10 +86,13 @@ void Recorder::record(std::span<const room::Command> commands, const room::Frame
   try {
     if (!interrupted_) {
       write(commands, frame);
-    } else if (can_go_on()) {
-      start_part();
+    } else if (!can_go_on()) {
+      draft_.reset();
+    } else if (auto draft = advance_draft()) {
+      start_part(std::move(draft));
     }
   } catch (const std::exception& error) {
+    draft_.reset();
     if (writer_) writer_->file().give_up(error.what());
   }
   if (sessions_.size() > prune_sessions_at_) forget_departed();
@@ -97,9 +105,9 @@ void Recorder::write(std::span<const room::Command> commands, const room::Frame&
   writer_->outcome(frame);
 
   work_since_checkpoint_ += frame.updates.size() + kIdleTickWork;
-  if (!checkpoint_is_due()) return;
-  writer_->keyframe(room_.whole());
-  writer_->checkpoint(frame.tick, room_.checkpoint());
+  auto draft = draft_ || checkpoint_is_due() ? advance_draft() : nullptr;
+  if (!draft) return;
+  writer_->keyframe_and_checkpoint(std::move(draft), metadata_.setup);
   ticks_since_checkpoint_ = work_since_checkpoint_ = 0;
 }
 
@@ -129,6 +137,14 @@ bool Recorder::commit() {
   commit_expected_ = true;
   writer_->file().commit();
   return failure().empty();
+}
+
+void Recorder::commit_later(std::function<void()> then) {
+  interrupted_ ? then() : writer_->file().commit_later(std::move(then));
+}
+
+void Recorder::settle() {
+  if (!interrupted_) writer_->file().settle();
 }
 
 void Recorder::finish() {

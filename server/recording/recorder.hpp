@@ -5,7 +5,7 @@
 #include "recording/disk/files.hpp"
 #include "recording/disk/storage.hpp"
 #include "recording/format/setup.hpp"
-#include "room/room.hpp"
+#include "room/checkpoint_draft.hpp"
 
 namespace arbiter::recording {
 
@@ -53,6 +53,9 @@ class Recorder {
   /// Waits until the operating system has every tick and session so far, unless the disk is behind. Call it
   /// before a client hears of them; a room that nobody listens to need not. False while there is a failure().
   bool commit();
+  /// The same without the wait, as Appender::commit_later(). The next call to the recorder must be settle().
+  void commit_later(std::function<void()> then);
+  void settle();
 
   /// Ends the file, in the background.
   void finish();
@@ -63,13 +66,18 @@ class Recorder {
 
   /// What is wrong with the file at present, with its name; empty if nothing is. Cheap while it is empty.
   std::string failure() const;
+  /// Whether a checkpoint has been begun, and needs more ticks.
+  bool drafting() const { return draft_ != nullptr; }
   const Metadata& metadata() const { return metadata_; }
   /// Of the newest part.
   std::filesystem::path path() const;
 
  private:
   void forget_departed();
-  void start_part();
+  /// From a Start, or a finished draft.
+  void start_part(auto start);
+  /// Begins or goes on with a checkpoint. Null until it is finished.
+  std::shared_ptr<room::CheckpointDraft> advance_draft();
   void interrupt();
   bool can_go_on() const;
   void write(std::span<const room::Command> commands, const room::Frame& frame);
@@ -82,6 +90,7 @@ class Recorder {
   Sessions sessions_;
   size_t prune_sessions_at_ = 0;
   std::unique_ptr<Writer> writer_;  // Null if the buffer has been full from the first.
+  std::shared_ptr<room::CheckpointDraft> draft_;
   bool interrupted_ = false;
   uint32_t ticks_since_checkpoint_ = 0;
   uint64_t work_since_checkpoint_ = 0;

@@ -28,13 +28,24 @@ Start Start::of(const room::Room& room) {
   return {room.whole(), room.current_tick() > 0 ? std::optional(room.checkpoint()) : std::nullopt};
 }
 
-std::unique_ptr<Writer> Writer::create(Destination destination, const Metadata& metadata, Start start,
+Start Start::of(room::CheckpointDraft& draft, const Setup& setup) {
+  room::Checkpoint checkpoint = draft.take();
+  return {room::Room(setup.room, checkpoint).whole(), std::move(checkpoint)};
+}
+
+std::unique_ptr<Writer> Writer::create(Destination destination, const Metadata& metadata, const Start& start,
                                        Appender::Options options) {
-  const bool in_background = options.live && destination.next_part;
-  std::function<Bytes()> make_start = [metadata, start = std::move(start)] {
-    return encode_start(metadata, start);
+  auto make_start = [blocks = encode_start(metadata, start)]() mutable { return std::move(blocks); };
+  return std::make_unique<Writer>(
+      Appender::create(std::move(destination), std::move(make_start), std::move(options)), *metadata.setup);
+}
+
+std::unique_ptr<Writer> Writer::create(Destination destination, const Metadata& metadata,
+                                       std::shared_ptr<room::CheckpointDraft> draft,
+                                       Appender::Options options) {
+  auto make_start = [metadata, draft = std::move(draft)] {
+    return encode_start(metadata, Start::of(*draft, *metadata.setup));
   };
-  if (!in_background) make_start = [blocks = make_start()]() mutable { return std::move(blocks); };
   return std::make_unique<Writer>(
       Appender::create(std::move(destination), std::move(make_start), std::move(options)), *metadata.setup);
 }
@@ -68,7 +79,7 @@ void Writer::end_batch(bool next_is_fresh) {
                         [batch = batch_, initial = initial_bodies_] { return batch->encode(initial); });
   }
   batch_ = std::make_shared<OutcomeBatch>(next_is_fresh);
-  if (next_is_fresh) poses_ = {};
+  if (next_is_fresh) poses_.clear();
 }
 
 void Writer::keyframe(room::Frame whole) {
@@ -83,6 +94,20 @@ void Writer::checkpoint(uint32_t tick, room::Checkpoint checkpoint) {
                       [tick, checkpoint = std::move(checkpoint), initial = initial_bodies_] {
                         return encode_checkpoint(tick, checkpoint, initial);
                       });
+}
+
+void Writer::keyframe_and_checkpoint(std::shared_ptr<room::CheckpointDraft> draft,
+                                     std::shared_ptr<const Setup> setup) {
+  end_batch(true);
+  const auto start = std::make_shared<Start>();
+  file_->append_later(BlockKind::keyframe,
+                      [start, draft = std::move(draft), setup = std::move(setup), initial = initial_bodies_] {
+                        *start = Start::of(*draft, *setup);
+                        return encode_keyframe(start->whole, initial);
+                      });
+  file_->append_later(BlockKind::checkpoint, [start, initial = initial_bodies_] {
+    return encode_checkpoint(start->whole.tick, *start->checkpoint, initial);
+  });
 }
 
 void Writer::finish() {

@@ -4,7 +4,7 @@
 #include "recording/format/pose_codec.hpp"
 #include "recording/format/setup.hpp"
 #include "recording/format/tick_codec.hpp"
-#include "room/room.hpp"
+#include "room/checkpoint_draft.hpp"
 
 namespace arbiter::recording {
 
@@ -16,14 +16,20 @@ struct Start {
   std::optional<room::Checkpoint> checkpoint;  // Needed unless the tick is 0.
 
   static Start of(const room::Room& room);
+  /// Of a finished draft. It restores the room to get the frame, which is slow, but spares the room's thread.
+  static Start of(room::CheckpointDraft& draft, const Setup& setup);
 };
 
 /// Turns what it is given into blocks. Whatever takes time is done in the background.
 class Writer {
  public:
   /// Makes a new file in the background. The caller encodes the start, so that rooms which open hold up no
-  /// other's recording; but not that of a live room's next part, which has a tick to keep.
-  static std::unique_ptr<Writer> create(Destination destination, const Metadata& metadata, Start start,
+  /// other's recording.
+  static std::unique_ptr<Writer> create(Destination destination, const Metadata& metadata, const Start& start,
+                                        Appender::Options options);
+  /// The same from a finished draft, for a room that has a tick to keep.
+  static std::unique_ptr<Writer> create(Destination destination, const Metadata& metadata,
+                                        std::shared_ptr<room::CheckpointDraft> draft,
                                         Appender::Options options);
   Writer(std::shared_ptr<Appender> file, const Setup& setup);
   ~Writer();
@@ -35,6 +41,9 @@ class Writer {
   // Each of these is of the last outcome's tick.
   void keyframe(room::Frame whole);
   void checkpoint(uint32_t tick, room::Checkpoint checkpoint);
+  /// Both, from a finished draft.
+  void keyframe_and_checkpoint(std::shared_ptr<room::CheckpointDraft> draft,
+                               std::shared_ptr<const Setup> setup);
   void finish();
   /// Waits until the finished file is on the disk. False if it has failed.
   bool wait();

@@ -11,11 +11,38 @@ namespace {
 
 uint32_t count_of(const auto& items) { return static_cast<uint32_t>(items.size()); }
 
-/// The name in a body's description may have passed to another body since. `other` is null if it has gone.
-Set ignoring(physics::BodyId body, const Directory::Body* other) {
+/// The name in a body's description may have passed to another body since. `other` is 0 if it has gone.
+Set ignoring(physics::BodyId body, BodyNumber other) {
   BodyPatch patch{{"ignore"}, PlayerSettings::default_body(Control::roll)};
-  patch.values.ignore = other ? unnamed(other->id.serial) : "";
+  patch.values.ignore = other != 0 ? unnamed(other) : "";
   return {.body = unnamed(body.serial), .changes = std::move(patch)};
+}
+
+/// The bodies are oldest first.
+Checkpoint assemble(SavedRoom room, std::span<const SavedBody> bodies, std::vector<std::byte> world) {
+  // The world's part is by far the larger, so its buffer is the one that is kept.
+  Checkpoint checkpoint{.joints = std::move(room.rest.joints), .state = std::move(world)};
+  std::vector<std::byte> own;
+  ArchiveWriter write(own);
+  write(room.tick, room.last_body, room.last_joint, count_of(bodies));
+  checkpoint.bodies.reserve(bodies.size());
+  for (const auto& [id, info, filter, ignored] : bodies) {
+    write(id.slot);
+    const physics::Filter first = info->description.def.surface.filter;
+    if (filter.layer != first.layer || filter.mask != first.mask)
+      checkpoint.standing.emplace_back(
+          Set{.body = unnamed(id.serial), .layer = filter.layer, .mask = filter.mask});
+    if (!info->description.ignore.empty()) {
+      const auto number = [](const SavedBody& body) { return body.id.serial; };
+      checkpoint.standing.emplace_back(
+          ignoring(id, std::ranges::binary_search(bodies, ignored, {}, number) ? ignored : 0));
+    }
+    checkpoint.bodies.push_back(info);
+  }
+  std::ranges::move(room.rest.standing, std::back_inserter(checkpoint.standing));
+  own.insert(own.end(), room.rest.state.begin(), room.rest.state.end());
+  checkpoint.state.insert(checkpoint.state.begin(), own.begin(), own.end());
+  return checkpoint;
 }
 
 void write_value(ArchiveWriter& write, const SetValue& value) {
@@ -101,45 +128,55 @@ void Room::State::write_controls(std::vector<std::byte>& bytes) const {
   for (const auto& [number, held] : forces) write(held.body, held.force, held.torque);
 }
 
-Checkpoint Room::State::save() const {
-  Checkpoint checkpoint;
-  std::vector<std::byte> own;
-  ArchiveWriter write(own);
-  write(frame.tick, directory.last_body_number, directory.last_joint_number);
+SavedBody Room::State::save_body(physics::BodyId body) const {
+  return {body, directory[body].info, world.filter(body), world.ignored(body)};
+}
 
-  std::vector<Directory::Body> bodies = directory.bodies();
-  checkpoint.bodies.reserve(bodies.size());
-  write(count_of(bodies));
-  for (Directory::Body& body : bodies) {
-    write(body.id.slot);
-    const physics::Filter filter = world.filter(body.id), first = body.info->description.def.surface.filter;
-    if (filter.layer != first.layer || filter.mask != first.mask) {
-      checkpoint.standing.emplace_back(
-          Set{.body = unnamed(body.id.serial), .layer = filter.layer, .mask = filter.mask});
-    }
-    if (const std::string& ignore = body.info->description.ignore; !ignore.empty())
-      checkpoint.standing.emplace_back(
-          ignoring(body.id, directory.find_body(unnamed(world.ignored(body.id)))));
-    checkpoint.bodies.push_back(std::move(body.info));
-  }
+SavedRoom Room::State::save_rest() const {
+  SavedRoom saved{frame.tick, directory.last_body_number, directory.last_joint_number};
+  Checkpoint& rest = saved.rest;
+  ArchiveWriter write(rest.state);
   write(count_of(directory.joints()));
   for (const auto& [number, joint] : directory.joints()) {
     write(joint.id, joint.a, joint.b);
-    checkpoint.joints.push_back(joint.description);
+    rest.joints.push_back(joint.description);
   }
   write(count_of(values.all()));
   for (const auto& [key, value] : values.all()) write_value(write, value);
-  write_controls(own);
-  for (const auto& [number, held] : forces) {
-    checkpoint.standing.emplace_back(Force{unnamed(number), held.force, held.torque});
-  }
-  players.list_controls(checkpoint.standing);
-  vehicles.list_controls(checkpoint.standing);
+  write_controls(rest.state);
+  for (const auto& [number, held] : forces)
+    rest.standing.emplace_back(Force{unnamed(number), held.force, held.torque});
+  players.list_controls(rest.standing);
+  vehicles.list_controls(rest.standing);
+  return saved;
+}
 
-  // The world's part is by far the larger, so its buffer is the one that is kept.
-  checkpoint.state = world.save();
-  checkpoint.state.insert(checkpoint.state.begin(), own.begin(), own.end());
-  return checkpoint;
+Checkpoint Room::State::save() const {
+  std::vector<SavedBody> bodies;
+  bodies.reserve(directory.body_count());
+  for (const Directory::Body& body : directory.bodies()) bodies.push_back(save_body(body.id));
+  return assemble(save_rest(), bodies, world.save());
+}
+
+bool CheckpointDraft::advance(const Room& room, bool at_once) {
+  const Room::State& state = *room.state_;
+  const auto copy = [&](physics::BodyId body) {
+    bodies_.push_back(body ? state.save_body(body) : SavedBody{body});
+  };
+  if (!world_.advance(state.world, copy, at_once)) return false;
+  room_ = state.save_rest();
+  return true;
+}
+
+Checkpoint CheckpointDraft::take() {
+  std::vector<SavedBody> bodies;
+  for (SavedBody& body : std::exchange(bodies_, {})) {
+    bodies.resize(std::max<size_t>(bodies.size(), body.id.slot + 1));
+    bodies[body.id.slot] = std::move(body);
+  }
+  std::erase_if(bodies, [](const SavedBody& body) { return !body.info; });
+  std::ranges::sort(bodies, {}, &SavedBody::id);
+  return assemble(std::move(room_), bodies, world_.take_bytes());
 }
 
 void Room::State::restore(const Checkpoint& checkpoint) {

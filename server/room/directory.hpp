@@ -40,6 +40,8 @@ class Directory {
   const Joint* find_joint(std::string_view name) const;
   const BodyInfo& info(physics::BodyId body) const { return *slots_[body.slot].info; }
 
+  const Body& operator[](physics::BodyId body) const { return slots_[body.slot]; }
+
   /// Oldest first.
   std::vector<Body> bodies() const;
   /// By serial.

@@ -80,6 +80,7 @@ class Room {
   uint32_t level_revision() const;
 
  private:
+  friend class CheckpointDraft;
   friend class PartialRoom;
   friend class Rebuilder;
   friend class Prototype;

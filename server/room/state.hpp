@@ -3,6 +3,7 @@
 // saves it.
 
 #include "room/admission.hpp"
+#include "room/checkpoint_draft.hpp"
 #include "room/fields.hpp"
 #include "room/movers.hpp"
 #include "room/players/players.hpp"
@@ -44,6 +45,8 @@ struct Room::State {
   Frame whole() const;
   void restore(const Checkpoint& checkpoint);
   Checkpoint save() const;
+  SavedBody save_body(physics::BodyId body) const;
+  SavedRoom save_rest() const;
   /// Makes the hash again from nothing.
   void rehash();
 

@@ -3,6 +3,7 @@
 #include "host/monitoring/room_meter.hpp"
 #include "host/sessions/session_table.hpp"
 #include "host/timeline.hpp"
+#include "recording/recorder.hpp"
 
 namespace arbiter::host {
 
@@ -49,8 +50,8 @@ class HostedRoom : public SessionObserver {
   virtual void on_room_list_change(const RoomListChange&) {}
   /// Starts again from another version of its scene.
   virtual void reload(const std::shared_ptr<const RoomScene>& /*scene*/) {}
-  /// Clients are about to hear of the ticks so far.
-  virtual void commit() {}
+  /// Null unless it is being recorded.
+  virtual recording::Recorder* recorder() { return nullptr; }
   /// No more ticks will run.
   virtual void on_ending() {}
   /// Null for a recording.

@@ -143,10 +143,6 @@ void LiveRoom::require_recording() {
   if (recorder_) recorder_->require_start();
 }
 
-void LiveRoom::commit() {
-  if (recorder_) recorder_->commit();
-}
-
 void LiveRoom::on_ending() {
   if (spec().permanent) context().monitor.rules.dismissed = true;
   rules_->stop();

@@ -46,7 +46,7 @@ class LiveRoom final : public HostedRoom, private RoomControl {
   void on_requests_read() override { supervised_.check(room_->current_tick()); }
   void on_room_list_change(const RoomListChange& change) override;
   void reload(const std::shared_ptr<const RoomScene>& scene) override;
-  void commit() override;
+  recording::Recorder* recorder() override { return recorder_.get(); }
   void on_ending() override;
   const room::Room* simulation() const override { return room_.get(); }
 

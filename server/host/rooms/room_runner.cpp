@@ -19,6 +19,10 @@ constexpr Time kLastSnapshotTime = 500ms;
 
 std::optional<Time> RoomRunner::run(Clock clock) {
   const Time now = meter_.begin_run(clock);
+  if (std::exchange(flush_deferred_, false)) {
+    room_->recorder()->settle();
+    meter_.lap(Phase::record);
+  }
   timeline_.set_now(now);
   if (pace_ == Pace::stopped) timeline_.restart();
   // The ticks that were put off come before the messages, which arrived after them.
@@ -43,6 +47,8 @@ std::optional<Time> RoomRunner::run(Clock clock) {
 
   const std::optional<Time> next = close_if_over() ? std::nullopt : std::optional(plan_next_run());
   report(next.value_or(Time::max()));
+  // This comes last, since another thread may now use the sessions until the next run.
+  if (flush_deferred_) room_->recorder()->commit_later([this] { sessions_.flush(); });
   return next;
 }
 
@@ -128,7 +134,15 @@ void RoomRunner::publish(Cadence cadence) {
   if (with_status) status_due_ = now + kStatusInterval;
   if (!sessions_.publish(with_status ? encode_status(room_->status()) : Bytes(), cadence, now)) return;
   meter_.lap(Phase::send);
-  room_->commit();
+  // If the disk stalls, it is the next run that stops waiting, so one must be coming soon.
+  flush_deferred_ = room_->recorder() && room_->context().scheduler.has_threads() &&
+                    cadence == Cadence::regular && !timeline_.stepping() && sessions_.has_clients();
+  if (!flush_deferred_) commit_and_flush();
+}
+
+void RoomRunner::commit_and_flush() {
+  flush_deferred_ = false;
+  if (recording::Recorder* recorder = room_->recorder()) recorder->commit();
   meter_.lap(Phase::record);
   sessions_.flush();
 }
@@ -144,8 +158,7 @@ bool RoomRunner::close_if_over() {
     if (sessions_.empty()) return true;
     sessions_.close_all(wire::Reason::finished, "the room is empty");
   }
-  room_->commit();
-  sessions_.flush();
+  commit_and_flush();
   return true;
 }
 

@@ -21,6 +21,7 @@ class RoomRunner {
   void run_tick();
   void begin_closing_if_ended();
   void publish(Cadence cadence);
+  void commit_and_flush();
   bool close_if_over();
   Time plan_next_run();
   void report(Time next_run);
@@ -33,6 +34,7 @@ class RoomRunner {
   RequestQueue requests_{*room_};
   std::vector<RoomMessage> messages_;
   Pace pace_ = Pace::stopped;
+  bool flush_deferred_ = false;  // The last run left its output for the recording to release.
   Time status_due_ = Time::min();
   std::optional<Time> close_by_;  // Set once the room has ended.
 };

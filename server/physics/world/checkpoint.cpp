@@ -1,6 +1,8 @@
 // Saves and restores a world, field by field. Whatever follows from the descriptions, or affects no result
 // (trees, adjacency lists, the addresses of manifolds), is rebuilt.
 
+#include "physics/world/checkpoint.hpp"
+
 #include "physics/limits.hpp"
 #include "physics/world/transfer.hpp"
 
@@ -113,7 +115,44 @@ void restore_joints(WorldState& world, ArchiveReader& read, FunctionRef<const Jo
                  "a wrong list of joints");
 }
 
+void save_body(auto& write, WorldState& world, uint32_t slot) {
+  Broadphase::Proxy proxy = world.broadphase.proxy(slot);
+  transfer_body(write, world, slot, proxy);
+}
+
+void save_pair(auto& write, Pair& pair) {
+  transfer_pair(write, pair);
+  uint32_t manifolds = 0;
+  for (const Manifold* manifold = pair.manifolds; manifold != nullptr; manifold = manifold->next) ++manifolds;
+  write(manifolds);
+  for (Manifold* manifold = pair.manifolds; manifold != nullptr; manifold = manifold->next)
+    transfer_manifold(write, *manifold);
+}
+
 }  // namespace
+
+void save_counters(ArchiveWriter write, const WorldState& world) {
+  write(world.steps, world.pairs_since_sort, world.bodies.last_serial, world.last_joint_serial);
+}
+
+void save_slot_lists(ArchiveWriter write, const WorldState& world) {
+  write.list(world.bodies.free_slots);
+  write.list(world.bodies.awake);
+}
+
+void log_body(ByteLog& write, WorldState& world, uint32_t slot) { save_body(write, world, slot); }
+void log_pair(ByteLog& write, Pair& pair) { save_pair(write, pair); }
+
+void save_joints_and_vehicles(ArchiveWriter write, WorldState& world) {
+  write.list(world.kept_direct);
+  write.list(world.joints.free_ids());
+  write(world.joints.active_count(), static_cast<uint32_t>(world.joints.all().size()));
+  for (Joint& joint : world.joints.all()) {
+    write(joint.serial, joint.id, joint.a, joint.b);
+    transfer_impulses(write, joint.constraint);
+  }
+  transfer_vehicles(write, world.bodies);
+}
 
 std::vector<std::byte> World::save() const {
   WorldState& world = *state_;
@@ -122,35 +161,15 @@ std::vector<std::byte> World::save() const {
   bytes.reserve(world.bodies.serials.size() * 160 + count.pairs * 72 + count.manifolds * sizeof(Manifold) +
                 count.joints * 64 + 64);
   ArchiveWriter write(bytes);
-  write(world.steps, world.pairs_since_sort, world.bodies.last_serial, world.last_joint_serial);
+  save_counters(write, world);
   write.list(world.bodies.serials);
-  write.list(world.bodies.free_slots);
-  write.list(world.bodies.awake);
+  save_slot_lists(write, world);
   for (uint32_t slot = 1; slot < world.bodies.serials.size(); ++slot) {
-    if (!world.bodies.is_live(slot)) continue;
-    Broadphase::Proxy proxy = world.broadphase.proxy(slot);
-    transfer_body(write, world, slot, proxy);
+    if (world.bodies.is_live(slot)) save_body(write, world, slot);
   }
-
   write(world.pairs.active_count(), count.pairs);
-  for (Pair& pair : world.pairs.all()) {
-    transfer_pair(write, pair);
-    uint32_t manifolds = 0;
-    for (const Manifold* manifold = pair.manifolds; manifold != nullptr; manifold = manifold->next)
-      ++manifolds;
-    write(manifolds);
-    for (Manifold* manifold = pair.manifolds; manifold != nullptr; manifold = manifold->next)
-      transfer_manifold(write, *manifold);
-  }
-
-  write.list(world.kept_direct);
-  write.list(world.joints.free_ids());
-  write(world.joints.active_count(), count.joints);
-  for (Joint& joint : world.joints.all()) {
-    write(joint.serial, joint.id, joint.a, joint.b);
-    transfer_impulses(write, joint.constraint);
-  }
-  transfer_vehicles(write, world.bodies);
+  for (Pair& pair : world.pairs.all()) save_pair(write, pair);
+  save_joints_and_vehicles(write, world);
   return bytes;
 }
 

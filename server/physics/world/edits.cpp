@@ -66,6 +66,7 @@ void World::remove_body(BodyId body) {
   world.joints.remove(world.positions);
   world.broadphase.remove(body.slot);
   world.bodies.remove(body.slot);
+  world.note_edit(body.slot);
   world.changed_has_dead |= std::exchange(world.is_changed[body.slot], 0) != 0;
 }
 
@@ -137,6 +138,7 @@ void World::set_gravity(BodyId body, std::optional<Vec3> acceleration) {
     extra = wanted - usual * scale;
   }
   bodies.motions[body.slot].gravity_scale = scale;
+  state_->note_edit(body.slot);
   Vec3& total = bodies.inertias[body.slot].acceleration;
   total = (total - std::exchange(cold.extra_gravity, extra)) + extra;
 }

@@ -133,6 +133,9 @@ class Graph {
     return active_ <= edges_.size();
   }
 
+  /// Until it is given null, it notes each position at which an inactive edge may have changed.
+  void log_moves(Positions* log) { moves_ = log; }
+
   std::span<const uint32_t> free_ids() const { return free_ids_; }
 
   /// Whether the edge's id leads to it, and its neighbours in both adjacency lists link back to it.
@@ -171,6 +174,8 @@ class Graph {
   }
 
   void exchange(uint32_t i, uint32_t j) {
+    if (moves_ != nullptr) [[unlikely]]
+      moves_->insert(moves_->end(), {i, j});
     if (i == j) return;
     std::swap(edges_[i], edges_[j]);
     links_[edges_[i].id].position = i;
@@ -201,6 +206,7 @@ class Graph {
   std::vector<Link> links_;      // By id.
   std::vector<uint32_t> heads_;  // By slot.
   std::vector<uint32_t> free_ids_;
+  Positions* moves_ = nullptr;
 };
 
 }  // namespace arbiter::physics

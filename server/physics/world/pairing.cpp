@@ -98,6 +98,7 @@ void refilter_pairs(WorldState& world, uint32_t slot) {
   });
   end_pairs(world, world.positions);
   world.broadphase.search_again(slot);
+  world.note_edit(slot);
 }
 
 }  // namespace arbiter::physics

@@ -51,6 +51,11 @@ struct alignas(64) Worker {
   std::vector<Event> events;
 };
 
+/// What has changed among the bodies that are not awake and the inactive pairs, for a WorldDraft.
+struct EditLog {
+  std::vector<uint32_t> slots, pairs;
+};
+
 struct WorldState {
   WorldState(const WorldSettings& world_settings, Executor& world_executor);
 
@@ -63,6 +68,11 @@ struct WorldState {
   }
   void note_change(uint32_t slot) {
     if (std::exchange(is_changed[slot], 1) == 0) changed.push_back(bodies.id(slot));
+  }
+
+  /// For a change to a body that may not be awake, if there is no note_change().
+  void note_edit(uint32_t slot) {
+    if (edits) edits->slots.push_back(slot);
   }
 
   /// Hands the active pairs to all threads, a chunk at a time.
@@ -99,6 +109,7 @@ struct WorldState {
   std::vector<BodyId> changed;  // May still list bodies that have gone.
   std::vector<uint8_t> is_changed;
   bool changed_has_dead = false;
+  std::shared_ptr<EditLog> edits;  // Null unless a checkpoint is being drafted.
 
   uint64_t (*clock)() = nullptr;
   StepProfile profile;
@@ -233,6 +244,10 @@ TriggerOverlap sweep_trigger(const WorldState& world, uint32_t trigger, uint32_t
 // continuous_collision.cpp
 /// Clamps any motion that would tunnel a body's centre through the level, or through another body.
 void solve_continuous_collision(WorldState& world);
+
+// draft.cpp
+/// Adds `changed` to `edits`.
+void log_changes(WorldState& world);
 
 // edits.cpp
 /// Puts a body that has just been described in the broad phase.

@@ -3,6 +3,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <cassert>
 #include <cstdlib>
 #include <system_error>
 #include <utility>
@@ -169,16 +170,46 @@ void Appender::flush(const Lock& /*lock*/) {
 
 void Appender::commit() {
   Lock lock(mutex_);
+  if (begin_commit(lock)) await_commit(lock);
+}
+
+void Appender::commit_later(std::function<void()> then) {
+  const Lock lock(mutex_);
+  assert(!after_commit_);
+  after_commit_ = std::move(then);
+  if (!begin_commit(lock)) end_commit();
+}
+
+void Appender::settle() {
+  Lock lock(mutex_);
+  if (after_commit_) await_commit(lock);
+  end_commit();
+}
+
+bool Appender::begin_commit(const Lock& lock) {
   flush(lock);
   const uint64_t earlier = std::exchange(committed_, appended_);
-  const auto done = [&] { return failing_ || closed_ || (file_ && written_ >= committed_); };
-  if (!options_.live) return progress_.wait(lock, done);
-
   wait_budget_ = std::min(wait_budget_ + kWaitBudgetPerCommit, kMaxWaitBudget);
-  if (written_ < earlier || done()) return;
+  const bool disk_is_behind = options_.live && written_ < earlier;
+  return !disk_is_behind && !commit_is_over();
+}
+
+void Appender::await_commit(Lock& lock) {
+  const auto done = [&] { return commit_is_over(); };
+  if (!options_.live) return progress_.wait(lock, done);
   const SteadyClock::time_point deadline = SteadyClock::now() + wait_budget_;
   progress_.wait_until(lock, deadline, done);
   wait_budget_ = std::max(deadline - SteadyClock::now(), SteadyClock::duration::zero());
+}
+
+// Under the lock, so that settle() cannot return while it runs.
+void Appender::end_commit() {
+  if (after_commit_) std::exchange(after_commit_, nullptr)();
+}
+
+void Appender::note_progress() {
+  if (commit_is_over()) end_commit();
+  progress_.notify_all();
 }
 
 /// Posts the write or the sync that can be done next.
@@ -238,7 +269,7 @@ void Appender::write() {
   if (!sync_failed_ && failing_.exchange(false)) report(NoticeKind::recovered);
   write_posted_ = false;
   dispatch();
-  progress_.notify_all();
+  note_progress();
 }
 
 // A file without its start would not open, so none is left behind.
@@ -277,7 +308,7 @@ bool Appender::may_retry(const std::system_error& error) {
   cause_ = code == EEXIST ? "it exists, and a recording is never overwritten; name another file, or a folder"
                           : error.code().message();
   if (!failing_.exchange(true)) report(NoticeKind::failing, cause_);
-  progress_.notify_all();
+  note_progress();
   return options_.live && (!synced_once_ || code == ENOSPC || code == EDQUOT || ++retries_ <= kMaxRetries);
 }
 
@@ -318,7 +349,7 @@ void Appender::sync() {
   } else if (ended_) {
     ::flock(file_->descriptor(), LOCK_UN);
     closed_ = true;
-    progress_.notify_all();
+    note_progress();
   }
 }
 
@@ -345,7 +376,7 @@ void Appender::give_up(const Lock& /*lock*/, const std::string& cause) {
   report(NoticeKind::lost, cause_);
   drop_buffers();
   closed_ = true;
-  progress_.notify_all();
+  note_progress();
 }
 
 void Appender::drop_buffers() {

@@ -41,6 +41,11 @@ class Appender : public std::enable_shared_from_this<Appender> {
   void flush();
   /// Does that, and waits until the operating system has it. A live file waits only for a disk that keeps up.
   void commit();
+  /// The same without the wait: `then` is called once, by the disk's thread or within this call or settle().
+  /// It must not block, or call the appender.
+  void commit_later(std::function<void()> then);
+  /// Waits as commit() would have. When it returns, `then` has run.
+  void settle();
 
   /// Appends the end marker after all else, syncs the file, and closes it.
   void finish();
@@ -69,6 +74,12 @@ class Appender : public std::enable_shared_from_this<Appender> {
   void count_appended(size_t bytes);
   void end_chunk();
   void flush(const Lock& lock);
+  /// False if there is nothing to wait for.
+  bool begin_commit(const Lock& lock);
+  bool commit_is_over() const { return failing_ || closed_ || (file_ && written_ >= committed_); }
+  void await_commit(Lock& lock);
+  void end_commit();
+  void note_progress();
   void begin_sync(const Lock& lock);
   void schedule_sync(SteadyClock::duration delay);
   void dispatch();
@@ -105,6 +116,7 @@ class Appender : public std::enable_shared_from_this<Appender> {
   // When the oldest byte was appended: of those that the sync under way covers, and of the rest.
   std::optional<SteadyClock::time_point> syncing_since_, unsynced_since_;
   SteadyClock::duration wait_budget_;
+  std::function<void()> after_commit_;
   bool write_posted_ = false;
   bool synced_once_ = false;
   bool ended_ = false;

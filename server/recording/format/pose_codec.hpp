@@ -23,6 +23,8 @@ struct PoseTrack {
 class PoseTracks {
  public:
   void begin_tick(size_t count);
+  /// Forgets every body, and keeps its memory.
+  void clear() { ids_.clear(); }
   /// The id that is thought to come next; 0 if there is none.
   room::BodyNumber expected_id() const { return next_ < last_ids_.size() ? last_ids_[next_] : 0; }
   /// The last tick's track of a body, or null. Ids must rise.

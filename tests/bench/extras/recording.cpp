@@ -1,5 +1,6 @@
 // What recording costs. `recording:1` is its share of a tick on terrain, `recording:2` sets town beside lane,
-// and `recording:3` records an hour of a match and seeks in it. `recording` is all three.
+// `recording:3` records an hour of a match and seeks in it, and `recording:4` times the ticks that take a
+// checkpoint. `recording` is all four.
 
 #include <unistd.h>
 
@@ -22,35 +23,45 @@ double background_ms() { return cpu_ms(CLOCK_PROCESS_CPUTIME_ID) - cpu_ms(CLOCK_
 
 recording::Setup setup_of(const Scene& scene) { return {.room = room_of(scene)}; }
 
-/// A room that is recorded as a server with clients records it.
+/// A room that is recorded as a server with clients records it. The write is awaited between ticks.
 struct LiveRoom {
   std::filesystem::path path =
       std::filesystem::temp_directory_path() / ("arbiter-bench-" + std::to_string(getpid()));
   room::Room room;
   std::optional<recording::Recorder> recorder;
-  double step_ms = 0, record_ms = 0, longest_record_ms = 0;
+  double step_ms = 0, record_ms = 0;
+  double last_cpu_ms = 0;  // Of the last tick, on this thread.
 
-  LiveRoom(const recording::Setup& setup, std::optional<uint32_t> settled_awake = {}) : room(setup.room) {
+  LiveRoom(const recording::Setup& setup, std::optional<uint32_t> settled_awake = {},
+           uint32_t checkpoint_ticks = kCheckpointTicks)
+      : room(setup.room) {
     if (settled_awake) {
       while (room.world().counts().awake > *settled_awake) room.tick({});
       for (int i = 0; i < 10; ++i) room.tick({});
     }
     static int files = 0;
     path += "-" + std::to_string(++files) + ".arb";
-    recorder.emplace(path, setup, room);
+    recorder.emplace(path, setup, room,
+                     recording::RecorderOptions{.checkpoint_interval_ticks = checkpoint_ticks});
   }
   LiveRoom(const LiveRoom&) = delete;
   ~LiveRoom() { std::filesystem::remove(path); }
 
-  void tick(std::span<const room::Command> commands = {}) {
+  /// Returns the time of the whole tick.
+  double tick(std::span<const room::Command> commands = {}) {
     const room::Frame* frame = nullptr;
-    step_ms += time_ms([&] { frame = &room.tick(commands); });
+    const double cpu_before_ms = cpu_ms(CLOCK_THREAD_CPUTIME_ID);
+    const double stepping_ms = time_ms([&] { frame = &room.tick(commands); });
     const double ms = time_ms([&] {
       recorder->record(commands, *frame);
-      if (!recorder->commit()) throw std::runtime_error(recorder->failure());
+      recorder->commit_later([] {});
     });
+    last_cpu_ms = cpu_ms(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ms;
+    recorder->settle();
+    if (const std::string failure = recorder->failure(); !failure.empty()) throw std::runtime_error(failure);
     record_ms += ms;
-    longest_record_ms = std::max(longest_record_ms, ms);
+    step_ms += stepping_ms;
+    return stepping_ms + ms;
   }
 
   double finish_bytes() {
@@ -66,18 +77,15 @@ Figures terrain_overhead() {
   const double background_before = background_ms();
   for (uint32_t i = 0; i < 400; ++i) live.tick();
   const double early_percent = 100 * live.record_ms / live.step_ms;
-  for (uint32_t i = 400; i < kCheckpointTicks + 20; ++i) live.tick();
+  for (uint32_t i = 400; i < kCheckpointTicks + 40; ++i) live.tick();
   const double background = background_ms() - background_before, ticks = live.room.current_tick();
   return {{"terrain_tick_ms", live.step_ms / ticks},
           {"terrain_400_added_percent", early_percent},
           {"terrain_added_percent", 100 * live.record_ms / live.step_ms},
           {"terrain_background_percent", 100 * background / live.step_ms},
-          {"terrain_checkpoint_ms", live.longest_record_ms},
           {"terrain_tick_bytes", live.finish_bytes() / ticks}};
 }
 
-/// The spheres roll off the floor in the end, and a checkpoint of town is far apart from the next. So one is
-/// timed by itself, and shared among as many of these ticks as it takes to make it due.
 Figures town_beside_lane() {
   const Scene town_scene = town(), lane_scene = lane();
   LiveRoom big(setup_of(town_scene), town_scene.settled_awake),
@@ -91,21 +99,53 @@ Figures town_beside_lane() {
   const auto tick_ms = [&](const LiveRoom& live) {
     return (live.step_ms + live.record_ms) / town_scene.steps;
   };
-  const auto checkpoint_ms = [](const LiveRoom& live) {
-    return time_ms([&] { const auto taken = std::pair(live.room.whole(), live.room.checkpoint()); });
+  return {{"town_tick_ms", tick_ms(big)},
+          {"lane_tick_ms", tick_ms(small)},
+          {"town_over_lane", tick_ms(big) / tick_ms(small)}};
+}
+
+double median_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+/// The ticks of one checkpoint, and those after it while it is compressed, against as many just before it.
+/// The worst of those shows what the machine itself adds. CPU time leaves out what other threads take of the
+/// core.
+Figures checkpoint_ticks_of(const Scene& scene, uint32_t interval_ticks, const std::string& name) {
+  constexpr double kCompressing_ms = 400;
+  LiveRoom live(setup_of(scene), scene.settled_awake, interval_ticks);
+  std::vector<double> before, during;
+  double worst_cpu_ms = 0;
+  const auto tick = [&] {
+    during.push_back(live.tick());
+    worst_cpu_ms = std::max(worst_cpu_ms, live.last_cpu_ms);
   };
-  const auto interval = [](const LiveRoom& live) {
-    const physics::WorldCounts counts = live.room.world().counts();
-    return kCheckpointTicks * std::max(1.0, 0.5 * counts.bodies / counts.awake);
-  };
-  const double town_checkpoint_ms = checkpoint_ms(big);
-  const double town_ms = tick_ms(big) + town_checkpoint_ms / interval(big);
-  const double lane_ms = tick_ms(small) + checkpoint_ms(small) / interval(small);
-  return {{"town_tick_ms", town_ms},
-          {"lane_tick_ms", lane_ms},
-          {"town_over_lane", town_ms / lane_ms},
-          {"town_checkpoint_ms", town_checkpoint_ms},
-          {"town_checkpoint_ticks", interval(big)}};
+  for (tick(); !live.recorder->drafting(); tick()) {
+    before.push_back(std::exchange(during, {})[0]);
+    worst_cpu_ms = 0;
+  }
+  while (live.recorder->drafting()) tick();
+  const std::vector<double> drafting = during;
+  for (double ms = 0; ms < kCompressing_ms; ms += during.back()) tick();
+  live.finish_bytes();
+
+  before.erase(before.begin(), before.end() - std::min(std::ssize(before), std::ssize(during)));
+  const double median_ms = median_of(before);
+  return {{name + "_median_ms", median_ms},
+          {name + "_draft_ticks", static_cast<double>(drafting.size())},
+          {name + "_draft_ratio", median_of(drafting) / median_ms},
+          {name + "_last_ratio", drafting.back() / median_ms},
+          {name + "_worst_cpu_ratio", worst_cpu_ms / median_ms},
+          {name + "_worst_ratio", std::ranges::max(during) / median_ms},
+          {name + "_before_worst_ratio", std::ranges::max(before) / median_ms}};
+}
+
+/// A checkpoint of town would be due after the spheres have rolled off the floor, so it is brought forward.
+Figures checkpoint_ticks() {
+  Figures figures = checkpoint_ticks_of(terrain(), kCheckpointTicks, "terrain");
+  std::ranges::move(checkpoint_ticks_of(town(), kCheckpointTicks / 6, "town"), std::back_inserter(figures));
+  return figures;
 }
 
 /// Sixteen rolling players and sixteen loose bodies in a walled field.
@@ -179,8 +219,8 @@ Figures hour_of_a_match() {
 
 Figures measure(const Job& job) {
   select_simd(job);
-  constexpr std::array kParts = {terrain_overhead, town_beside_lane, hour_of_a_match};
-  if (job.size > kParts.size()) throw std::invalid_argument("recording has the parts 1 to 3");
+  constexpr std::array kParts = {terrain_overhead, town_beside_lane, hour_of_a_match, checkpoint_ticks};
+  if (job.size > kParts.size()) throw std::invalid_argument("recording has the parts 1 to 4");
   Figures figures;
   for (uint32_t part = 1; part <= kParts.size(); ++part) {
     if (job.size == 0 || job.size == part) std::ranges::move(kParts[part - 1](), std::back_inserter(figures));

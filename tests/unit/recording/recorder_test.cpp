@@ -1,9 +1,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <future>
+
 #include "recording/disk/appender.hpp"
 #include "recording/playback.hpp"
 #include "recording/resume.hpp"
+#include "recording/simulation.hpp"
 #include "sessions.hpp"
 
 namespace arbiter::recording::testing {
@@ -17,6 +20,48 @@ TEST_CASE("a committed tick is in the file") {
     const Recording recording(folder / "live.arb");
     REQUIRE(recording.last_tick() == tick);
     REQUIRE(!recording.complete());
+  }
+}
+
+TEST_CASE("what waits for a commit runs once, when the tick is in the file") {
+  const TempFolder folder;
+  Session session(folder / "live.arb", small_setup());
+  std::vector<uint32_t> in_file;
+  for (uint32_t tick = 1; tick <= 20; ++tick) {
+    std::promise<void> done;
+    session.run_to(tick).recorder.commit_later([&] {
+      in_file.push_back(Recording(folder / "live.arb").last_tick());
+      done.set_value();
+    });
+    if (tick % 2 == 0) done.get_future().wait();  // It needs no settle().
+    session.recorder.settle();
+    REQUIRE((in_file.size() == tick && in_file.back() == tick));
+  }
+}
+
+TEST_CASE("a large live room spreads each checkpoint over ticks, and its file verifies from each") {
+  const TempFolder folder;
+  Session session(folder / "a.arb", setup_of(R"({"bodies": [
+    {"motion": "static", "shape": {"type": "plane", "normal": [0, 1, 0]}},
+    {"shape": {"type": "box", "size": [1, 1, 1]}, "position": [0, 0.5, 0], "repeat": {"count": [20, 2, 10], "step": [2, 1, 2]}},
+    {"shape": {"type": "sphere", "radius": 0.5}, "position": [-9, 0.5, 0], "velocity": [8, 0, 0], "mass": 9000,
+     "repeat": {"count": [1, 1, 3], "step": [0, 0, 2]}}]})"),
+                  20, /*live=*/true);
+  std::vector<uint32_t> finished;
+  for (uint32_t tick = 1; tick <= 300; ++tick) {
+    const bool was_drafting = session.recorder.drafting();
+    if (!session.run_to(tick).recorder.drafting() && was_drafting) finished.push_back(tick);
+  }
+  session.finish();
+  CHECK(verify(folder / "a.arb").empty());
+
+  const Recording recording(folder / "a.arb");
+  REQUIRE(finished.size() >= 2);
+  REQUIRE(recording.index().checkpoints.size() == finished.size());
+  for (size_t i = 0; i < finished.size(); ++i) {
+    CHECK(recording.index().checkpoints[i].tick == finished[i]);
+    const uint32_t later = std::min(finished[i] + 15, 300U);
+    CHECK(Simulation(recording, later).room().whole().hash == session.frames[later].hash);
   }
 }
 

@@ -1,8 +1,10 @@
 // Properties of seeded random sessions.
 
+#include <random>
 #include <set>
 
 #include "physics/simd/level.hpp"
+#include "room/checkpoint_draft.hpp"
 #include "tests/unit/room/chaos.hpp"
 
 namespace arbiter::room::test {
@@ -96,6 +98,53 @@ TEST_CASE("in any session all stays finite, pairs open and close in turn, and fr
     REQUIRE(bool(mirror.whole().wheels == room.whole().wheels));
     REQUIRE(mirror.whole().values.size() == room.whole().values.size());
   }
+}
+
+TEST_CASE("a checkpoint that is drafted over many ticks is the one that would be taken at once") {
+  const uint32_t seed = GENERATE(range(200U, 216U));
+  Chaos chaos(seed, seed % 4 == 0);
+  RoomDescription description = chaos.room();
+  // Far off, so many stacks that a draft takes several ticks. Most of them sleep.
+  constexpr uint32_t kStacks = 150;
+  for (uint32_t i = 0; i < 3 * kStacks; ++i) {
+    BodyDescription& box = description.bodies.emplace_back(BodyDescription{"s" + std::to_string(i)});
+    box.def = {.shape = physics::Box{splat(0.5F)},
+               .motion = i < kStacks ? physics::Motion::fixed : physics::Motion::dynamic};
+    const uint32_t level = i / kStacks;
+    box.def.pose.position = {static_cast<float>(2 * (i % kStacks)), static_cast<float>(50 + level), 500};
+  }
+  Room room(description);
+  std::mt19937 random(seed);
+  const auto disturbance = [&]() -> Command {
+    const std::string body = "s" + std::to_string(random() % (3 * kStacks));
+    if (random() % 3 == 0) return Remove{body};
+    return random() % 2 == 0 ? Set{body} : Set{.body = body, .layer = 3};
+  };
+
+  std::optional<CheckpointDraft> draft(std::in_place);
+  uint32_t finished = 0, unfinished = 0;
+  for (int tick = 1; tick <= 300; ++tick) {
+    CAPTURE(seed, tick);
+    std::vector<Command> commands = chaos.commands();
+    if (tick % 2 == 0) commands.push_back(disturbance());
+    room.tick(commands);
+    if (tick % 97 == 0) draft.emplace();  // It is abandoned.
+    if (!draft->advance(room)) {
+      if (++unfinished % 16 != 0) continue;
+      CheckpointDraft second;
+      REQUIRE(second.advance(room));
+      REQUIRE(bool(second.take().state == room.checkpoint().state));
+      continue;
+    }
+    const Checkpoint drafted = draft->take(), expected = room.checkpoint();
+    REQUIRE(bool(drafted.state == expected.state));
+    REQUIRE(bool(drafted.bodies == expected.bodies && drafted.joints == expected.joints));
+    REQUIRE(drafted.standing.size() == expected.standing.size());
+    draft.emplace();
+    ++finished;
+  }
+  CHECK(finished >= 5);
+  CHECK(unfinished >= 32);
 }
 
 TEST_CASE("a room that is restored from a checkpoint at every tick has the same future") {
