@@ -16,16 +16,35 @@ foreach(target flatbuffers::flatbuffers hwy::hwy Threads::Threads)
   file(WRITE ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/${package}-config.cmake "")
 endforeach()
 
-# Every player downloads the module, so all but the solver is compiled for size.
-add_compile_options(-Os)
+# This target passes every Vec3 through memory, so it gains much from inlining across units. It cannot unwind,
+# so it needs no code for that.
+add_compile_options(-flto -fignore-exceptions)
+add_link_options(-flto LINKER:--compress-relocations,-mllvm,-enable-merge-functions)
+
+# Clang runs Binaryen's optimiser after a link, at the link's level.
+find_program(ARBITER_WASM_OPT wasm-opt REQUIRED)
+add_link_options(-Oz)
+
+# Every player downloads the module, so only what runs for each contact in each tick is compiled for speed.
+add_compile_options(-Os "SHELL:-include ${PROJECT_SOURCE_DIR}/client/prediction/wasm/small_algorithms.hpp")
 arbiter_library(base SOURCES base/utf8.cpp)
 foreach(folder schema server/physics server/room server/encoding client/prediction client/prediction/wasm)
   add_subdirectory(${folder})
 endforeach()
-target_compile_options(arbiter_solver PRIVATE -O2)
-foreach(library room encoding prediction shapes direct)
+foreach(library base direct encoding prediction room shapes)
   target_compile_options(arbiter_${library} PRIVATE -Oz)
 endforeach()
+
+# arbiter_compile_for_speed(LIBRARY SOURCE...), by their paths from the library's folder.
+function(arbiter_compile_for_speed library)
+  get_target_property(folder arbiter_${library} SOURCE_DIR)
+  list(TRANSFORM ARGN PREPEND ${folder}/)
+  set_source_files_properties(${ARGN} TARGET_DIRECTORY arbiter_${library} PROPERTIES COMPILE_OPTIONS -O2)
+endfunction()
+target_compile_options(arbiter_narrowphase PRIVATE -O2)
+arbiter_compile_for_speed(solver body_kernel.cpp contact_kernel.cpp)
+arbiter_compile_for_speed(physics world/contact_recycling.cpp world/contacts.cpp world/internal_edges.cpp)
+
 # Only what the modules link.
 set_property(DIRECTORY schema PROPERTY EXCLUDE_FROM_ALL ON)
 if(ARBITER_TESTS)

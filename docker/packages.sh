@@ -31,6 +31,7 @@ build_packages=(
 
 # These build the web client's predictor, as WebAssembly.
 wasm_packages=(
+  binaryen
   clang-19
   libc++-19-dev-wasm32
   libc++abi-19-dev-wasm32

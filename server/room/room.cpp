@@ -51,7 +51,6 @@ Room::Room(const RoomDescription& description, const Checkpoint& checkpoint, phy
 Room::Room(Empty, const RoomDescription& description) {
   check_settings(description);
   state_ = std::make_unique<State>(description, physics::serial_executor());
-  state_->end_frame();
 }
 
 Room::~Room() = default;

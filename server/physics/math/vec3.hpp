@@ -3,6 +3,7 @@
 #include <cassert>
 #include <cmath>
 #include <limits>
+#include <type_traits>
 
 namespace arbiter {
 
@@ -10,8 +11,21 @@ inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 inline constexpr float kPi = 3.14159265358979F;
 
 // Compare and select: unlike fmin and fmax, this treats NaN and -0 alike on every CPU.
+#ifdef __wasm_simd128__
+// Browsers compile a choice between two floats to a branch, but not one between vectors.
+using FloatLanes = float __attribute__((ext_vector_type(4)));
+constexpr float min(float a, float b) {
+  return std::is_constant_evaluated() ? (a < b ? a : b)
+                                      : __builtin_wasm_pmin_f32x4(FloatLanes(b), FloatLanes(a))[0];
+}
+constexpr float max(float a, float b) {
+  return std::is_constant_evaluated() ? (a > b ? a : b)
+                                      : __builtin_wasm_pmax_f32x4(FloatLanes(b), FloatLanes(a))[0];
+}
+#else
 constexpr float min(float a, float b) { return a < b ? a : b; }
 constexpr float max(float a, float b) { return a > b ? a : b; }
+#endif
 constexpr float clamp(float x, float low, float high) { return min(max(x, low), high); }
 
 struct Vec3 {
