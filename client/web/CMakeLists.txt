@@ -16,7 +16,7 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS library/* runner/* viewer/* ${PROJECT_SOURCE_DIR}/schema/*.fbs
-     ${PROJECT_SOURCE_DIR}/schema/generator/*.py)
+     ${PROJECT_SOURCE_DIR}/schema/compact_codes.json ${PROJECT_SOURCE_DIR}/schema/generator/*.py)
 set(out ${CMAKE_CURRENT_BINARY_DIR})
 
 # The predictor needs another compiler, and so a build of its own, which all the native builds share.
@@ -50,7 +50,14 @@ add_custom_command(
   DEPENDS ${packages} ${sources} build.js package.json tsconfig.json tsconfig.types.json
   COMMENT "Bundling the web client and the viewer"
   VERBATIM)
-add_custom_target(arbiter_viewer DEPENDS ${files} ${predictor})
-set(ARBITER_VIEWER_FILES ${pages} ${predictor} PARENT_SCOPE)
+
+# The server sends these in place of the large files, to whoever accepts them.
+foreach(file ${out}/arbiter-viewer.js ${out}/arbiter-client.js ${predictor})
+  add_custom_command(OUTPUT ${file}.gz COMMAND ${ARBITER_NODE} ${here}/build.js gzip=${file} DEPENDS ${packages} ${file} VERBATIM)
+  list(APPEND compressed ${file}.gz)
+endforeach()
+
+add_custom_target(arbiter_viewer DEPENDS ${files} ${predictor} ${compressed})
+set(ARBITER_VIEWER_FILES ${pages} ${predictor} ${compressed} PARENT_SCOPE)
 set(ARBITER_RUNNER_FILES ${out}/runner.js PARENT_SCOPE)
 set(ARBITER_TYPE_FILES ${types} PARENT_SCOPE)

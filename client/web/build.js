@@ -3,11 +3,13 @@
 //   library         bundles the library into dist/
 //   viewer=FOLDER   bundles the viewer, and its own page
 //   game=FOLDER     bundles what a game gets: the runner of its rules, the library for its page, and the types
+//   gzip=FILE       writes FILE.gz
 //   tests           bundles the tests into build/
 
 import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
 process.chdir(fileURLToPath(new URL(".", import.meta.url)));
@@ -73,6 +75,9 @@ const tasks = {
     const bundle = generateDtsBundle([entry], { preferredConfigPath: "tsconfig.types.json" });
     writeFileSync(`${folder}/arbiter-client.d.ts`, bundle.join(""));
     copyFileSync("viewer/api.ts", `${folder}/arbiter-viewer.d.ts`);
+  },
+  gzip(file) {
+    writeFileSync(`${file}.gz`, gzipSync(readFileSync(file), { level: 9 }));
   },
   tests() {
     copyFileSync("dist/arbiter-predictor.wasm", "build/arbiter-predictor.wasm");

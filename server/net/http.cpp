@@ -37,6 +37,17 @@ std::string choose_subprotocol(const std::string& offered) {
   return names.begin() == names.end() ? "" : std::string(*names.begin());
 }
 
+/// Whether an Accept-Encoding names it, with a weight above 0 (RFC 9110, 12.5.3).
+bool accepts_gzip(const std::string& accepted) {
+  http::ext_list codings(accepted);
+  const auto gzip = codings.find("gzip");
+  return gzip != codings.end() &&
+         std::none_of(gzip->second.begin(), gzip->second.end(), [](const auto& parameter) {
+           return boost::beast::iequals(parameter.first, "q") &&
+                  parameter.second.find_first_not_of("0.") == std::string_view::npos;
+         });
+}
+
 /// The frames carry the same stream of bytes as raw TCP does.
 class WebSocketConnection final : public Connection {
  public:
@@ -126,7 +137,14 @@ class HttpExchange : public std::enable_shared_from_this<HttpExchange> {
     response_.set(http::field::cache_control, "no-cache");
     response_.set("X-Content-Type-Options", "nosniff");
     page_ = std::move(page);
-    const std::string_view body = page_.body.empty() ? page_.shared_body : page_.body;
+    std::string_view body = page_.body.empty() ? page_.shared_body : page_.body;
+    if (!page_.gzipped_body.empty()) {
+      response_.set(http::field::vary, "Accept-Encoding");
+      if (accepts_gzip(joined_values("Accept-Encoding"))) {
+        response_.set(http::field::content_encoding, "gzip");
+        body = page_.gzipped_body;
+      }
+    }
     response_.content_length(body.size());
     if (parser_.get().method() != http::verb::head) response_.body() = {body.data(), body.size()};
     timer_.expires_after(kDownloadTime);

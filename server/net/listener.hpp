@@ -30,6 +30,7 @@ struct Page {
   /// In place of the body, so that a thousand slow downloads do not hold a thousand copies.
   std::string_view shared_body;
   std::shared_ptr<const void> owner;  // Of that, unless it is built in.
+  std::string_view gzipped_body;      // The same compressed, if the build has done that.
 };
 
 enum class Access : uint8_t {

@@ -40,6 +40,13 @@ std::string content_type_of(std::string_view path) {
   return "application/octet-stream";
 }
 
+/// Empty if there is none.
+std::string_view viewer_file(std::string_view name) {
+  const std::span<const EmbeddedFile> files = viewer_files();
+  const auto file = std::ranges::find(files, name, &EmbeddedFile::name);
+  return file == files.end() ? std::string_view() : file->content;
+}
+
 /// A game's files come before the viewer's, whose own page is also at "/viewer".
 Page file_page(const Site& site, std::string_view encoded_path) {
   if (!encoded_path.starts_with('/')) return text_page(404, "there is no such page");
@@ -53,10 +60,11 @@ Page file_page(const Site& site, std::string_view encoded_path) {
     return text_page(
         200, "This is an Arbiter server. It was built without its viewer; -DARBITER_VIEWER=ON adds that.");
   }
-  const std::span<const EmbeddedFile> files = viewer_files();
-  const auto file = std::ranges::find(files, name, &EmbeddedFile::name);
-  if (file == files.end()) return text_page(404, "there is no such page");
-  return {.content_type = content_type_of(name), .shared_body = file->content};
+  const std::string_view content = viewer_file(name);
+  if (content.empty()) return text_page(404, "there is no such page");
+  return {.content_type = content_type_of(name),
+          .shared_body = content,
+          .gzipped_body = viewer_file(name + ".gz")};
 }
 
 /// The scheme's case does not matter (RFC 9110).

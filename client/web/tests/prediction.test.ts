@@ -4,8 +4,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
+import { get, type IncomingMessage } from "node:http";
+import { buffer } from "node:stream/consumers";
 import { test } from "node:test";
-import { gzipSync } from "node:zlib";
+import { gunzipSync } from "node:zlib";
 import { play } from "arbiter-client";
 import { inFolder, inProject, must, near, PROGRAM, serve, until } from "./server.js";
 import { box, pressAndRelease, RANGE, runInto, Screen, SLOW_LINK, strafeAndShoot, yard } from "./trials.js";
@@ -104,6 +106,26 @@ test("a thin player loads no engine, and one that cannot load it is told where i
     assert.throws(() => thin.setAddedLatency(-1), RangeError);
   }));
 
-test("the module is under 420 kB compressed", () => {
-  assert(gzipSync(readFileSync(inProject("client/web/dist/arbiter-predictor.wasm"))).length < 420_000);
-});
+test("the module is served in under 400 kB, and compressed only for those who accept that", () =>
+  serve(yard(), [], async (server) => {
+    const download = async (name: string, accepted: string): Promise<Buffer> => {
+      const options = { headers: { "Accept-Encoding": accepted } };
+      const response = await new Promise<IncomingMessage>((resolve, reject) =>
+        get(`http://${server.address}/${name}`, options, resolve).on("error", reject),
+      );
+      const body = await buffer(response);
+      assert.equal(response.headers.vary, "Accept-Encoding");
+      assert.equal(response.headers["content-encoding"], body[0] === 0x1f ? "gzip" : undefined);
+      return body;
+    };
+    const module = readFileSync(inProject("client/web/dist/arbiter-predictor.wasm"));
+    const compressed = await download("arbiter-predictor.wasm", "gzip, deflate, br");
+    assert(compressed.length < 400_000, `${compressed.length} bytes`);
+    assert(gunzipSync(compressed).equals(module));
+    for (const refusal of ["", "identity", "br", "gzip;q=0", "br, GZip; Q=0.000", ";;,"]) {
+      assert((await download("arbiter-predictor.wasm", refusal)).equals(module), refusal);
+    }
+    for (const name of ["arbiter-viewer.js", "arbiter-client.js"]) {
+      assert(gunzipSync(await download(name, "br;q=1.0, gzip;q=0.5")).equals(await download(name, "")));
+    }
+  }));
