@@ -11,8 +11,10 @@
 namespace arbiter::prediction {
 namespace {
 
-/// It predicts no farther past the server's last word. In a longer stall the picture stands still.
+/// It predicts no farther past the snapshot that is due. In a longer stall the picture stands still.
 constexpr float kMaxLead_s = 1;
+/// A room that is not drawn for so long, as in a hidden tab, is dropped, or news would pile up for it.
+constexpr Time kMaxUndrawn = std::chrono::seconds(5);
 constexpr Time kRepeatEvery = std::chrono::milliseconds(100);
 /// Each press gets a tick to itself, so a burst of them runs ahead of the clock: by at most so many ticks.
 constexpr uint32_t kMaxPressesAhead = 8;
@@ -24,7 +26,7 @@ constexpr uint8_t kJump = UINT8_MAX;  // As a kind of event.
 struct Simulation {
   explicit Simulation(const physics::WorldSettings& world)
       : max_lead_ticks(static_cast<uint32_t>(kMaxLead_s * world.tick_rate)),
-        rollback(world, max_lead_ticks),
+        rollback(world, 2 * max_lead_ticks),
         events(world.tick_rate) {}
 
   uint32_t max_lead_ticks;
@@ -60,6 +62,7 @@ class EnginePredictor final : public client::Predictor {
     stats_.bytes += prediction.size();
     has_news_ = true;
     if (std::exchange(server_.world_is_new, false) || (clock_ && clock_->is_lost())) stop();
+    if (now - last_draw_ > kMaxUndrawn) simulation_.reset();
     // Nothing is drawn, so there is nothing to take out.
     if (!simulation_) server_.gone_bodies.clear(), server_.gone_joints.clear();
     if (rate_ == 0) return;
@@ -111,7 +114,9 @@ class EnginePredictor final : public client::Predictor {
 
     clock_->advance(now);
     closed_tick_ = std::max(closed_tick_, clock_->due_tick());
-    const uint32_t target = std::min(clock_->due_tick(), server_.header.tick + simulation_->max_lead_ticks);
+    const uint32_t most = simulation_->max_lead_ticks;
+    const uint32_t target =
+        std::min(clock_->due_tick(), server_.header.tick + std::min(server_.last_gap(), most) + most);
     const auto fraction = static_cast<float>(std::min(clock_->tick() - (target - 1), 1.0));
     if (std::exchange(has_news_, false)) reconcile(target, fraction);
     run_until(target);
@@ -195,7 +200,8 @@ class EnginePredictor final : public client::Predictor {
       const uint32_t tick = simulation.rollback.tick() + 1;
       const auto next = std::ranges::upper_bound(inputs_, tick, {}, &StampedInput::tick);
       const auto events =
-          simulation.rollback.step(own, next == inputs_.begin() ? nullptr : &std::prev(next)->input);
+          simulation.rollback.step(own, next == inputs_.begin() ? nullptr : &std::prev(next)->input,
+                                   /*is_kept=*/tick == target || server_.may_report(tick));
       if (tick + 1 >= target) simulation.presenter.sample(simulation.rollback, own);
       announce(events, tick);
       stats_.ticks += tick > simulation.newest_tick ? 1 : 0;

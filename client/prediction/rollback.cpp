@@ -126,9 +126,10 @@ void Rollback::rewind(ServerState& server, uint32_t tick, const Frame* frame, bo
   save();
 }
 
-std::span<const physics::Event> Rollback::step(room::BodyNumber player, const room::PlayerInput* input) {
+std::span<const physics::Event> Rollback::step(room::BodyNumber player, const room::PlayerInput* input,
+                                               bool is_kept) {
   const std::span<const physics::Event> events = room_.tick(player, input);
-  save();
+  is_kept ? save() : history_[tick() % history_.size()].tick.reset();
   return events;
 }
 

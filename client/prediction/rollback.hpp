@@ -22,8 +22,9 @@ class Rollback {
   /// Takes the server's news. Returns true if it went back to the server's tick, from which it must run
   /// again. It does that in any case if `forced`.
   bool reconcile(ServerState& server, const encoding::Decoder& decoder, bool forced);
-  /// As PartialRoom::tick().
-  std::span<const physics::Event> step(room::BodyNumber player, const room::PlayerInput* input);
+  /// As PartialRoom::tick(). Only a tick that `is_kept` can be compared with the server's, and the last
+  /// before a reconcile() must be.
+  std::span<const physics::Event> step(room::BodyNumber player, const room::PlayerInput* input, bool is_kept);
 
   uint32_t tick() const { return room().current_tick(); }
   const room::Room& room() const { return room_.room(); }

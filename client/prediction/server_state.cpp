@@ -19,6 +19,8 @@ void ServerState::read(std::span<const uint8_t> bits) {
     entry = in.entry();
   }
   if (!world || next.tick < header.tick) throw BadInput("a prediction is out of sequence");
+  std::shift_right(gaps_.begin(), gaps_.end(), 1);
+  gaps_[0] = next.tick - header.tick;
   header = next;
   for (; entry != ExcerptEntry::end; entry = in.entry()) read_entry(entry, in);
 }

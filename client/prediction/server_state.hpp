@@ -34,6 +34,12 @@ struct ServerState {
   bool is_current(const Body& body) const {
     return body.state_tick == header.tick || body.excerpt.motion.asleep != 0;
   }
+  /// The ticks between the last two snapshots.
+  uint32_t last_gap() const { return gaps_[0]; }
+  /// Whether a later snapshot may be of this tick, to judge by the last few.
+  bool may_report(uint32_t tick) const {
+    return (tick - header.tick) % std::max(std::ranges::min(gaps_), 1U) == 0;
+  }
 
   encoding::ExcerptHeader header;
   std::optional<physics::WorldSettings> world;
@@ -52,6 +58,7 @@ struct ServerState {
 
   /// The last descriptions, from which the next ones are coded.
   Bytes last_body_, last_player_, last_joint_;
+  std::array<uint32_t, 8> gaps_{};  // The ticks from each of the last snapshots to the next.
 };
 
 /// The root of a FlatBuffer. Throws BadInput unless it passes the verifier.

@@ -5,7 +5,7 @@ import { load } from "#load";
 import * as wire from "#wire";
 import { numbersIn } from "../generated/input.js";
 import { malformed } from "./error.js";
-import type { BodyState, Input, PredictionStats, Touch, Vec3, WheelState } from "./world.js";
+import type { BodyState, Input, PredictionStats, Quat, Touch, Vec3, WheelState } from "./world.js";
 
 interface Exports {
   readonly memory: WebAssembly.Memory;
@@ -55,7 +55,12 @@ class Numbers {
   number = (): number => this.values[this.at++] ?? 0;
   flag = (): boolean => this.number() !== 0;
   vector = (): Vec3 => [this.number(), this.number(), this.number()];
-  list = <T>(item: () => T): T[] => Array.from({ length: this.number() }, item);
+  rotation = (): Quat => [this.number(), this.number(), this.number(), this.number()];
+  list = <T>(item: () => T): T[] => {
+    const items: T[] = [];
+    for (let left = this.number(); left > 0; left--) items.push(item());
+    return items;
+  };
 }
 
 /** By URL. Each player has an instance of its own. */
@@ -76,7 +81,7 @@ function compiled(url: URL): Promise<WebAssembly.Module> {
 
 /** Any call may throw an ArbiterError for damaged data, after which it is of no use. */
 export class Predictor {
-  /** Browsers inflate geometry in their own time, and the parts of a compound must come before it. */
+  /** Browsers inflate geometry in their own time, but a compound needs its parts, so changes keep their order. */
   private geometry = Promise.resolve();
   private session = 0;
 
@@ -101,16 +106,15 @@ export class Predictor {
   }
 
   addGeometry(inflating: Promise<Uint8Array>): Promise<void> {
-    const { session } = this;
-    return (this.geometry = Promise.all([inflating, this.geometry]).then(([bytes]) => {
-      if (session !== this.session) return;
+    return this.inTurn(inflating, (bytes) => {
       this.pass(bytes);
       this.module.addGeometry();
-    }));
+    });
   }
 
   forgetGeometry(id: number): void {
-    this.module.forgetGeometry(id);
+    // Only an earlier addGeometry can fail, and its caller hears of that.
+    this.inTurn(Promise.resolve(), () => this.module.forgetGeometry(id)).catch(() => undefined);
   }
 
   reset(withGeometry: boolean): void {
@@ -142,10 +146,10 @@ export class Predictor {
   }
 
   draw(now: number): Forecast {
-    const { number, flag, vector, list } = this.result(this.module.draw(now));
+    const { number, flag, vector, rotation, list } = this.result(this.module.draw(now));
     const state = (): BodyState => ({
       position: vector(),
-      rotation: [...vector(), number()],
+      rotation: rotation(),
       velocity: vector(),
       angularVelocity: vector(),
       asleep: flag(),
@@ -181,6 +185,13 @@ export class Predictor {
       lateInputs: number(),
       bytes: number(),
     };
+  }
+
+  private inTurn<T>(ready: Promise<T>, change: (value: T) => void): Promise<void> {
+    const { session } = this;
+    return (this.geometry = Promise.all([ready, this.geometry]).then(([value]) => {
+      if (session === this.session) change(value);
+    }));
   }
 
   // Any call may grow the module's memory, which gives it a new buffer.

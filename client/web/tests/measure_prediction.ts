@@ -3,6 +3,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import type * as library from "arbiter-client";
+import { forwardOf, length, minus } from "../library/motion.js";
 import { browse } from "./browser.js";
 import { inProject, must, serve } from "./server.js";
 import { box, pressAndRelease, runInto, Screen, SLOW_LINK, strafeAndShoot, yard } from "./trials.js";
@@ -18,34 +19,84 @@ async function feel(): Promise<void> {
   console.log(`Hits of 28, thin, at 100 ms: ${await strafeAndShoot(28, { addedLatencyMs: 100 })}`);
 }
 
-/** Other keys twice a second, for half a minute. */
-async function wander(name: string, scene: object): Promise<void> {
-  await serve(scene, [], async (server) => {
+/** Gives a frame's input, from the player's body as it was drawn. */
+type Keys = (body: library.Body, frame: number) => Partial<library.Input>;
+
+/** Plays for half a minute. */
+function trial(name: string, scene: object, keys: Keys): Promise<void> {
+  return serve(scene, [], async (server) => {
     const screen = await Screen.join(server);
-    for (let turn = 0; turn < 60; turn++) {
-      const [x, z] = [Math.cos(turn * 0.9), Math.sin(turn * 2.4)];
-      await screen.hold({ move: [x, 0, z], jump: turn % 5 === 0, throttle: turn % 12 < 9 ? 1 : -1, steer: z / 2 }, 30);
+    const before = must(screen.player.prediction);
+    let way = 0;
+    const heights: number[] = [];
+    for (let frame = 0; frame < 1800; frame++) {
+      const { position } = screen.drawn();
+      await screen.frame(keys(screen.drawn(), frame));
+      way += length(minus(screen.drawn().position, position));
+      heights.push(position[1]);
     }
-    const { ticks, corrections, replays, lateInputs } = must(screen.player.prediction);
-    const share = (100 * (1 - corrections / ticks)).toFixed(1);
-    console.log(`${name}: ${share}% of ${ticks} ticks uncorrected; ${replays} replays, ${lateInputs} late inputs`);
+    const gained = (key: "ticks" | "corrections" | "replays" | "lateInputs"): number =>
+      must(screen.player.prediction)[key] - before[key];
+    const share = (100 * (1 - gained("corrections") / gained("ticks"))).toFixed(1);
+    console.log(
+      `${name}: ${share}% of ${gained("ticks")} ticks uncorrected;`,
+      `${gained("replays")} replays, ${gained("lateInputs")} late inputs;`,
+      `it went ${way.toFixed(0)} m,`,
+      `at heights from ${Math.min(...heights).toFixed(1)} to ${Math.max(...heights).toFixed(1)} m`,
+    );
   });
+}
+
+/** Other keys twice a second. */
+function wander(frame: number): { move: library.Vec3; jump: boolean } {
+  const turn = Math.floor(frame / 30);
+  return { move: [Math.cos(turn * 0.9), 0, Math.sin(turn * 2.4)], jump: turn % 5 === 0 };
+}
+
+/** The middle of the track's road, from its start. */
+const ROAD = [
+  [-104, -188], [-95, -172], [-78, -158], [-51, -152], [-3, -153], [86, -154], [107, -148], [119, -133], [120, -114],
+];
+
+/** Drives by keys for each point of the road in turn, at about 10 m/s. */
+function autopilot(): Keys {
+  const ahead = ROAD.map(([x = 0, z = 0]): library.Vec3 => [x, 0, z]);
+  return ({ position, rotation, velocity }) => {
+    if (!ahead[0]) return { brake: 1 };
+    const [way, forward] = [minus(ahead[0], position), forwardOf(rotation)];
+    if (length(way) < 8) ahead.shift();
+    const toRight = (forward[0] * way[2] - forward[2] * way[0]) / length(way);
+    return { throttle: length(velocity) < 10 ? 1 : 0, steer: Math.abs(toRight) < 0.05 ? 0 : Math.sign(toRight) };
+  };
 }
 
 async function levels(): Promise<void> {
   const stairs = [0, 1, 2].map((i) => box([3 - i / 2, 0.3, 40], [2.5 + i / 4, 0.15 + 0.3 * i, 0]));
   const path = { keys: [{ time: 2, position: [6, -0.09, 0] }], repeat: "bounce" };
-  await wander("Stairs and a lift", yard(...stairs, box([4, 0.2, 40], [6, 0.8, 0], { motion: "kinematic", path })));
+  const lift = box([4, 0.2, 40], [6, 0.8, 0], { motion: "kinematic", path });
+  const trials = [
+    // It makes for the lift, and then for the foot of the stairs, in turn.
+    trial("Stairs and a lift", yard(...stairs, lift), ({ position }, frame) => {
+      const { move, jump } = wander(frame);
+      const way = (frame % 480 < 300 ? 6 : 0) - position[0];
+      return { move: [Math.abs(way) < 1 ? 0 : Math.sign(way), 0, move[2] / 4], jump };
+    }),
+  ];
   const folder = inProject("../shared/data/levels");
-  if (!existsSync(folder)) return;
-  await wander("Real level", { levels: [{ file: `${folder}/zdm2.glb` }], player: { control: "walk" } });
-  const player = { control: "drive", spawn_points: [[-104, 0.7, -188]] };
-  await wander("Kart", { levels: [{ file: `${folder}/track-draco.glb` }], player });
+  if (existsSync(folder)) {
+    const player = { control: "drive", spawn_points: [[-104, 0.7, -188]], body: { rotation: [0, 0.9674, 0, -0.2534] } };
+    const arena = { levels: [{ file: `${folder}/zdm2.glb` }], player: { control: "walk" } };
+    trials.push(
+      trial("Real level", arena, (_, frame) => wander(frame)),
+      trial("Kart", { levels: [{ file: `${folder}/track-draco.glb` }], player }, autopilot()),
+    );
+  }
+  await Promise.all(trials);
 }
 
-/** The walker and 50 crates ride a turntable, so all are awake. A command to one makes each snapshot disagree. */
-function replayOn(shape: { type: string; [size: string]: unknown }): Promise<void> {
-  const table = { motion: "kinematic", shape, position: [0, -0.05, 0], angular_velocity: [0, 0.3, 0] };
+/** The walker and 50 crates ride a platform, so all are awake. A command to one makes each snapshot disagree. */
+function replayOn(name: string, platform: object): Promise<void> {
+  const table = { motion: "kinematic", position: [0, -0.05, 0], ...platform };
   const repeat = { count: [5, 1, 5], step: [0.45, 0, 0.42] };
   const crates = [-2, 0.6].map((z, i) =>
     box([0.4, 0.4, 0.4], [-1, 0.3, z], { name: `crate${i}`, motion: "dynamic", repeat }),
@@ -78,16 +129,19 @@ function replayOn(shape: { type: string; [size: string]: unknown }): Promise<voi
       must(frames.map((frame) => frame[key]).sort((a, b) => a - b)[Math.floor(share * frames.length)]);
     const [median, high] = [quantile("ms", 0.5).toFixed(1), quantile("ms", 0.9).toFixed(1)];
     const [ticks, bodies] = [quantile("ticks", 0.5), quantile("bodies", 0.5)];
-    console.log(`Chromium, on a ${shape.type}: ${frames.length} replays of ${ticks} ticks and ${bodies} bodies`);
+    console.log(`Chromium, on ${name}: ${frames.length} replays of ${ticks} ticks and ${bodies} bodies`);
     console.log(`All of draw() then takes ${median} ms (median), and ${high} ms (90th percentile)`);
   });
 }
 
 async function replay(): Promise<void> {
-  await replayOn({ type: "box", size: [12, 0.2, 12] });
-  await replayOn({ type: "cylinder", radius: 6, height: 0.2 });
+  const [square, round] = [{ type: "box", size: [12, 0.2, 12] }, { type: "cylinder", radius: 6, height: 0.2 }];
+  await replayOn("a ferry", { shape: square, velocity: [1.5, 0, 0] });
+  // The engine recycles no contact between bodies that turn together, so these are the worst case.
+  await replayOn("a square turntable", { shape: square, angular_velocity: [0, 0.3, 0] });
+  await replayOn("a round turntable", { shape: round, angular_velocity: [0, 0.3, 0] });
   const module = readFileSync(inProject("client/web/dist/arbiter-predictor.wasm"));
-  console.log(`The module has ${module.length} bytes, and ${gzipSync(module).length} with gzip`);
+  console.log(`The module has ${module.length} bytes, and ${gzipSync(module, { level: 9 }).length} with gzip`);
 }
 
 for (const [name, measure] of Object.entries({ feel, levels, replay })) {

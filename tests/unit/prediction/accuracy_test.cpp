@@ -189,6 +189,17 @@ TEST_CASE("water, another gravity, a turntable and a hinged door are predicted")
   CHECK(outcome.uncorrected >= 0.99);
 }
 
+TEST_CASE("a crowd of impacts elsewhere, which changes how the server solves, leaves a player uncorrected") {
+  Playtest test(yard(R"(,
+    {"name": "brick", "mass": 8, "restitution": 0.6, "shape": {"type": "box", "size": [0.4, 0.4, 0.9]}, "position": [2, 0.5, 0]},
+    {"restitution": 1, "friction": 0, "shape": {"type": "box", "size": [0.5, 0.5, 0.5]}, "position": [60, 0.45, 60],
+     "angular_velocity": [3, 1, 2], "repeat": {"count": [20, 1, 20], "step": [3, 0, 3]}})"));
+  const auto brick = [](Tester& tester) { return tester.drawn("brick").state.position; };
+  const Outcome outcome = play(test, test.join("ann"), 4s, wander(test, brick));
+  CHECK(length(test.referee.position("brick") - client::Vec3{2, 0.2F, 0}) > 1);
+  CHECK(outcome.uncorrected >= 0.99);
+}
+
 TEST_CASE("a crowd round a ball stays within the budget") {
   const Outcome outcome = round_a_ball({}, 5s);
   CHECK(outcome.bytes_a_second < 15'000);

@@ -192,12 +192,13 @@ TEST_CASE("prediction recovers from what interrupts it") {
   Tester& ann = test.join("ann");
   ann.input.move = {1, 0, 0};
   test.pass(500ms);
-  const auto without = [&](bool& flag) {
+  const auto without = [&](bool& flag, Time time = 3s) {
     flag = false;
-    test.pass(3s);
+    test.pass(time);
     flag = true;
   };
   SECTION("a hidden tab") { without(ann.draws); }
+  SECTION("a tab that is hidden for long") { without(ann.draws, 8s); }
   SECTION("a suspended process") { without(ann.runs); }
   SECTION("a lost connection") { without(ann.online); }
   SECTION("a stalled link") {
@@ -245,6 +246,20 @@ TEST_CASE("prediction recovers from what interrupts it") {
   CHECK(ann.stats().corrections == before.corrections);
   CHECK(ann.stats().lead_ticks < 18);
   CHECK(accuracy.errors(test).back() < 0.001F);
+}
+
+TEST_CASE("the picture never stands still between snapshots that come once a second") {
+  Playtest test(yard());
+  Tester& ann = test.join("ann", {}, /*predict=*/true, /*snapshot_rate=*/1);
+  ann.input.move = {1, 0, 0};
+  test.pass(2s);
+  float last_m = ann.at().x, least_step_m = kInfinity;
+  ann.on_frame = [&](const client::Picture&) {
+    least_step_m = min(least_step_m, ann.at().x - last_m);
+    last_m = ann.at().x;
+  };
+  test.pass(3s);
+  CHECK(least_step_m > 0.05F);
 }
 
 TEST_CASE("a change to the level is predicted with") {

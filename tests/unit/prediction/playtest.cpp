@@ -64,11 +64,13 @@ Playtest::~Playtest() {
   for (Tester& tester : testers_) tester.receiver_.reset();
 }
 
-Tester& Playtest::join(const std::string& name, Route route, bool predict) {
-  Tester& tester = testers_.emplace_back(
-      client::Options{
-          .role = client::Role::player, .name = name, .detail = client::Detail::drawn, .predict = predict},
-      route);
+Tester& Playtest::join(const std::string& name, Route route, bool predict, float snapshot_rate) {
+  Tester& tester = testers_.emplace_back(client::Options{.role = client::Role::player,
+                                                         .name = name,
+                                                         .snapshot_rate = snapshot_rate,
+                                                         .detail = client::Detail::drawn,
+                                                         .predict = predict},
+                                         route);
   tester.next_frame_ = now + std::chrono::duration_cast<Time>(kFrame * chance());
   pass(4 * route.round_trip + 1s);
   for (int waited_s = 0; predict && !tester.stats().active && waited_s < 20; ++waited_s) pass(1s);

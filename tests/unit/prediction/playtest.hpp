@@ -62,7 +62,7 @@ class Playtest {
   ~Playtest();
 
   /// Waits until its pictures have settled.
-  Tester& join(const std::string& name, Route route = {}, bool predict = true);
+  Tester& join(const std::string& name, Route route = {}, bool predict = true, float snapshot_rate = 0);
   void pass(Time time);
   /// A controller's request, which must apply.
   std::string must(std::string_view steps);
