@@ -25,7 +25,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "wasm32")
   return()
 endif()
 
-add_subdirectory(base)
+arbiter_add_to_plugin(base)
 add_subdirectory(schema)
 # Ninja starts jobs in this order, so npm downloads while the engine compiles.
 if(ARBITER_VIEWER AND server IN_LIST ARBITER_COMPONENTS)
@@ -33,9 +33,7 @@ if(ARBITER_VIEWER AND server IN_LIST ARBITER_COMPONENTS)
 endif()
 
 if(replay IN_LIST ARBITER_COMPONENTS OR prediction IN_LIST ARBITER_COMPONENTS)
-  add_subdirectory(server/physics)
-  add_subdirectory(server/room)
-  add_subdirectory(server/encoding)
+  arbiter_add_to_plugin(server/physics server/room server/encoding)
 endif()
 
 if(replay IN_LIST ARBITER_COMPONENTS)
@@ -77,7 +75,7 @@ if(client IN_LIST ARBITER_COMPONENTS)
 endif()
 
 if(prediction IN_LIST ARBITER_COMPONENTS)
-  add_subdirectory(client/prediction)
+  arbiter_add_to_plugin(client/prediction)
   arbiter_component(prediction arbiter_prediction STANDARD 20)
   target_link_libraries(arbiter_public_prediction INTERFACE arbiter_public_client)
 endif()

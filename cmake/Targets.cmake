@@ -25,6 +25,18 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_compile_options(-march=x86-64-v2)
 endif()
 
+# arbiter_add_to_plugin(FOLDER...) adds folders whose libraries the shared C library links, as the server does.
+function(arbiter_add_to_plugin)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  # Without this, g++ would inline none of their public functions.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    list(APPEND CMAKE_CXX_COMPILE_OPTIONS_PIC -fno-semantic-interposition)
+  endif()
+  foreach(folder IN LISTS ARGN)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
 # arbiter_library(NAME SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...]) makes arbiter_NAME.
 function(arbiter_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")

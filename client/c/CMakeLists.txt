@@ -8,8 +8,7 @@ target_link_libraries(arbiter_c PRIVATE arbiter_client)
 # The file has no version in its name, since the interface only grows.
 set_target_properties(arbiter_c PROPERTIES OUTPUT_NAME arbiter_client EXPORT_NAME c CXX_VISIBILITY_PRESET hidden)
 
-# A shared library needs a position-independent engine, which the server is not built with.
-if(prediction IN_LIST ARBITER_COMPONENTS AND CMAKE_POSITION_INDEPENDENT_CODE)
+if(prediction IN_LIST ARBITER_COMPONENTS)
   target_compile_definitions(arbiter_c PRIVATE ARBITER_PREDICTS)
   target_link_libraries(arbiter_c PRIVATE arbiter_prediction)
 endif()

@@ -7,7 +7,7 @@ from pathlib import Path
 import arbiter_client as arbiter
 import pytest
 
-from tests.bindings.conftest import BINDINGS, GAME, PACKAGES, Launcher, python_rules
+from tests.bindings.conftest import BINDINGS, GAME, Launcher, python_rules
 from tests.ops.programs import CONTROLLER_SECRET, JOIN_SECRET, Program, wait_until
 
 Scenario = Callable[..., Program]
@@ -60,8 +60,6 @@ def test_control(scenario: Scenario, launch: Launcher) -> None:
 
 def test_prediction(scenario: Scenario, launch: Launcher) -> None:
     """With 0.4 s added to the round trip, the player is drawn entering the gate before the server has it."""
-    if not PACKAGES:
-        pytest.skip("only the packages' library predicts")
     assert lines_of(scenario("predict", launch.server().address, "ann")) == [
         "ahead of the server: 1, drawn so: 1", "gate confirmed: 1", "jumped"]
 
