@@ -48,8 +48,8 @@ install(FILES ${PROJECT_BINARY_DIR}/ArbiterConfig.cmake ${PROJECT_BINARY_DIR}/Ar
         DESTINATION ${package_dir} COMPONENT development)
 
 file(GLOB schemas CONFIGURE_DEPENDS schema/*.fbs)
-install(FILES ${schemas} schema/packed_vectors.json DESTINATION ${CMAKE_INSTALL_DATADIR}/arbiter/schema
-        COMPONENT development)
+install(FILES ${schemas} schema/compact_codes.json schema/packed_vectors.json
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/arbiter/schema COMPONENT development)
 
 if(NOT server IN_LIST ARBITER_COMPONENTS)
   return()

@@ -11,9 +11,9 @@ arbiter_flatbuffer(control)
 arbiter_flatbuffer(protocol INCLUDES world control)
 
 find_package(Python3 3.9 REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS *.fbs generator/*.py)
+file(GLOB sources CONFIGURE_DEPENDS *.fbs compact_codes.json generator/*.py)
 set(generated
-  schema/input_generated.hpp schema/keys_generated.hpp
+  schema/compact_codes_generated.hpp schema/input_generated.hpp schema/keys_generated.hpp
   room/commands_generated.hpp room/input_generated.hpp
   encoding/tables_generated.cpp encoding/tables_generated.hpp
   scene/json_schema_generated.cpp scene/keys_generated.hpp
@@ -31,6 +31,7 @@ add_custom_command(
 add_custom_target(arbiter_generated DEPENDS ${generated})
 add_dependencies(arbiter_schema arbiter_generated)
 
-arbiter_library(wire SOURCES address.cpp framing.cpp packed_bodies.cpp packed_components.cpp packed_events.cpp
-                PUBLIC arbiter_schema)
+arbiter_library(wire
+  SOURCES address.cpp compact_bodies.cpp framing.cpp packed_bodies.cpp packed_components.cpp packed_events.cpp track.cpp
+  PUBLIC arbiter_schema)
 set_target_properties(arbiter_wire PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -92,7 +92,7 @@ class BitReader {
     return (1U << order) + (1U << width) + bits(width);
   }
 
- private:
+  /// At least the next 57 bits, with zeros past the end.
   uint64_t peek() const {
     const size_t byte = at_ / 8;
     uint64_t word = 0;
@@ -109,6 +109,7 @@ class BitReader {
     if (at_ > 8 * bytes_.size()) throw ProtocolError(Reason::malformed, "packed data ends too soon");
   }
 
+ private:
   std::span<const uint8_t> bytes_;
   size_t at_ = 0;
 };

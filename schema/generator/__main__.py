@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from . import cpp_keys, cpp_tables, inputs, json_schema, typescript
+from . import compact_codes, cpp_keys, cpp_tables, inputs, json_schema, typescript
 from .model import Schema
 
 language, folder = sys.argv[1], Path(sys.argv[2])
@@ -12,9 +12,10 @@ schema = Schema([schemas / f"{name}.fbs" for name in ("world", "commands", "reco
 
 if language == "cpp":
     files = cpp_keys.files(schema) | cpp_tables.files(schema) | json_schema.files(schema)
-    files |= inputs.cpp_files(schema)
+    files |= inputs.cpp_files(schema) | compact_codes.cpp_files(schemas)
 else:
     files = typescript.files(schema) | inputs.typescript_files(schema)
+    files |= compact_codes.typescript_files(schemas)
 
 for name, lines in files.items():
     text = "\n".join(["// Generated from Arbiter's schemas. Edit those, not this file.", *lines, ""])

@@ -4,7 +4,8 @@
 
 namespace arbiter::replication {
 
-[[gnu::flatten]] void States::assemble(const ReplicatedState& world, std::vector<Record>& records) {
+[[gnu::flatten]] void States::assemble(const ReplicatedState& world, std::vector<Record>& records,
+                                       bool compact) {
   exact.clear();
   packed.clear();
   const auto is_exact = [](const Record& record) { return record.source == nullptr; };
@@ -17,7 +18,7 @@ namespace arbiter::replication {
   if (records.empty()) return;
 
   // Records that lie side by side in their source are copied as one.
-  wire::write_runs(packed, records, &Record::id, [&](std::span<const Record> run) {
+  const auto copy = [&](std::span<const Record> run) {
     for (auto next = run.begin(); next != run.end();) {
       const Record& first = *next;
       uint32_t end = first.first_bit;
@@ -26,7 +27,9 @@ namespace arbiter::replication {
       }
       packed.copy(*first.source, first.first_bit, end - first.first_bit);
     }
-  });
+  };
+  if (compact) return wire::write_runs(packed, records, &Record::id, copy, wire::AdaptiveOrders());
+  wire::write_runs(packed, records, &Record::id, copy);
 }
 
 void Channel::note_changes(const ReplicatedState& world) {
@@ -64,7 +67,7 @@ void Channel::sample(const ReplicatedState& world) {
     if (pose == shared.pose) continue;
     tracks_before_.push_back(shared);
     const auto first_bit = static_cast<uint32_t>(codes_.size_bits());
-    wire::write_record(codes_, shared, pose, world.tick(), precision_);
+    write_record(codes_, shared, pose, world.tick());
     records_.push_back(
         {ref.id, ref.slot, &codes_, first_bit, static_cast<uint32_t>(codes_.size_bits()) - first_bit});
   }
@@ -83,7 +86,7 @@ void Channel::sample(const ReplicatedState& world) {
 const States& Channel::states(const ReplicatedState& world) {
   if (!assembled_) {
     std::vector<Record> records = records_;
-    states_.assemble(world, records);
+    states_.assemble(world, records, compact_);
     assembled_ = true;
   }
   return states_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "replication/replicated_state.hpp"
-#include "schema/packed_bodies.hpp"
+#include "schema/compact_bodies.hpp"
 
 namespace arbiter::replication {
 
@@ -21,7 +21,7 @@ struct States {
   wire::BitWriter packed;
 
   /// The records are sorted by id. The exact ones are taken out of the list.
-  void assemble(const ReplicatedState& world, std::vector<Record>& records);
+  void assemble(const ReplicatedState& world, std::vector<Record>& records, bool compact);
   size_t size_bytes() const { return exact.size() * sizeof(wire::BodyUpdate) + packed.bytes().size(); }
 };
 
@@ -32,13 +32,14 @@ class Channel {
  public:
   Channel(const Subscription& subscription, uint32_t phase, wire::Precision precision)
       : packed_(subscription.packed),
+        compact_(subscription.compact),
         interval_ticks_(subscription.interval_ticks),
         phase_(phase),
         precision_(precision) {}
 
   bool serves(const Subscription& subscription, uint32_t phase) const {
-    return subscription.packed == packed_ && subscription.interval_ticks == interval_ticks_ &&
-           phase == phase_;
+    return subscription.packed == packed_ && subscription.compact == compact_ &&
+           subscription.interval_ticks == interval_ticks_ && phase == phase_;
   }
   bool is_snapshot_tick(uint32_t tick) const { return tick % interval_ticks_ == phase_; }
   /// Follows each ReplicatedState::apply().
@@ -63,6 +64,11 @@ class Channel {
 
   /// Static bodies are sent exactly: a level is too large for a rounded rotation.
   bool packs(const ReplicatedState::Body& body) const { return packed_ && !body.fixed; }
+  bool is_compact() const { return compact_; }
+  /// Moves the track on to the pose.
+  void write_record(wire::BitWriter& out, wire::Track& track, const wire::Pose& pose, uint32_t tick) const {
+    (compact_ ? wire::write_compact_record : wire::write_record)(out, track, pose, tick, precision_);
+  }
   const wire::Precision& precision() const { return precision_; }
   /// The shared track of a body. If there is none yet, it starts as `first`.
   wire::Track& track(BodyRef body, const wire::Track& first = {});
@@ -75,7 +81,7 @@ class Channel {
     wire::Track track;
   };
 
-  bool packed_;
+  bool packed_, compact_;
   uint32_t interval_ticks_;
   uint32_t phase_;
   wire::Precision precision_;

@@ -35,6 +35,22 @@ auto write_wheels(flatbuffers::FlatBufferBuilder& builder, const physics::Vehicl
   });
 }
 
+/// A primitive's kind, and the bits of its sizes.
+using PrimitiveKey = std::pair<size_t, std::array<uint32_t, 6>>;
+
+std::optional<PrimitiveKey> key_of(const physics::Shape& shape) {
+  const auto key = [&]<class Kind>(const Kind& sizes) -> std::optional<PrimitiveKey> {
+    if constexpr (std::is_trivially_copyable_v<Kind> && !std::is_empty_v<Kind>) {
+      PrimitiveKey bits{shape.index(), {}};
+      static_assert(sizeof sizes <= sizeof bits.second);
+      std::memcpy(bits.second.data(), &sizes, sizeof sizes);
+      return bits;
+    }
+    return std::nullopt;
+  };
+  return std::visit(key, shape);
+}
+
 }  // namespace
 
 void GeometryStore::prepare(const physics::Shape& shape) {
@@ -75,17 +91,25 @@ size_t GeometryStore::adopt(const physics::Shape& shape) {
 
 List<wire::BodyInfo> GeometryStore::describe(flatbuffers::FlatBufferBuilder& builder,
                                              std::span<const room::BodyInfo* const> bodies,
-                                             std::vector<GeometryRef>& needed) {
+                                             std::vector<GeometryRef>& needed, bool shares_shapes) {
   if (bodies.empty()) return {};
   const auto text = [&](const std::string& value) {
     return value.empty() ? flatbuffers::Offset<flatbuffers::String>() : builder.CreateString(value);
   };
   std::vector<flatbuffers::Offset<wire::BodyInfo>> list;
   std::vector<uint32_t> ids;
+  std::map<PrimitiveKey, decltype(encoder_.encode(builder, physics::Shape()))> primitives;
+  const auto write_shape = [&](const physics::Shape& shape) {
+    const std::optional<PrimitiveKey> key = shares_shapes ? key_of(shape) : std::nullopt;
+    if (!key) return encoder_.encode(builder, shape);
+    const auto [entry, is_new] = primitives.try_emplace(*key);
+    if (is_new) entry->second = encoder_.encode(builder, shape);
+    return entry->second;
+  };
   const std::lock_guard lock(mutex_);
   for (const room::BodyInfo* body : bodies) {
     const physics::BodyDef& def = body->description.def;
-    const auto shape = encoder_.encode(builder, def.shape);
+    const auto shape = write_shape(def.shape);
     const auto name = text(body->description.name);
     const auto tag = encoding::write_tag(builder, body->description.tag);
     const auto wheels = def.vehicle ? write_wheels(builder, *def.vehicle) : 0;

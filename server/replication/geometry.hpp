@@ -32,9 +32,10 @@ class GeometryStore {
   /// not counting what an earlier body has brought.
   size_t adopt(const physics::Shape& shape);
   /// Writes the descriptions of bodies whose shapes were prepared, and appends the geometry that they need.
+  /// With `shares_shapes`, equal primitives are written once.
   List<wire::BodyInfo> describe(flatbuffers::FlatBufferBuilder& builder,
                                 std::span<const room::BodyInfo* const> bodies,
-                                std::vector<GeometryRef>& needed);
+                                std::vector<GeometryRef>& needed, bool shares_shapes = false);
   /// Prepares a shape, and appends the geometry that it needs.
   void list(const physics::Shape& shape, std::vector<GeometryRef>& needed);
   /// Lends the encoder that gives the geometry its ids, for shapes that were prepared.

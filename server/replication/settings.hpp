@@ -35,6 +35,7 @@ inline constexpr size_t kMinSnapshotBytes = 256;
 /// What one client asked for, within the server's limits.
 struct Subscription {
   bool packed = false;
+  bool compact = false;         // With `packed`: its bodies are in the compact encoding.
   uint32_t interval_ticks = 1;  // From one snapshot to the next.
   uint32_t byte_budget = 0;     // Bytes a second; 0 is no limit.
   bool geometry = true;

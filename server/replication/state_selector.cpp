@@ -74,7 +74,7 @@ const States& StateSelector::write(const ReplicatedState& world, const InterestS
   }
   drop_unsynced([&](const UnsyncedBody& unsynced) { return caught_up(world, unsynced); });
   set_dormant_aside(world);
-  scratch.states.assemble(world, scratch.records);
+  scratch.states.assemble(world, scratch.records, channel_->is_compact());
   return scratch.states;
 }
 
@@ -143,7 +143,7 @@ void StateSelector::send(const ReplicatedState& world, UnsyncedBody& unsynced, S
     if (pose == unsynced.track.pose && !described) return;
     record.source = &scratch.codes;
     record.first_bit = static_cast<uint32_t>(scratch.codes.size_bits());
-    wire::write_record(scratch.codes, unsynced.track, pose, world.tick(), channel_->precision());
+    channel_->write_record(scratch.codes, unsynced.track, pose, world.tick());
     record.size_bits = static_cast<uint32_t>(scratch.codes.size_bits()) - record.first_bit;
   }
   scratch.records.push_back(record);

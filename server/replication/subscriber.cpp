@@ -123,7 +123,8 @@ List<wire::BodyInfo> Subscriber::describe(const ReplicatedState& world, std::spa
   bodies.reserve(slots.size());
   for (const Slot slot : slots) bodies.push_back(world[slot].info.get());
   std::vector<GeometryRef> needed;
-  const List<wire::BodyInfo> list = scratch.geometry->describe(scratch.builder, bodies, needed);
+  const List<wire::BodyInfo> list =
+      scratch.geometry->describe(scratch.builder, bodies, needed, /*shares_shapes=*/subscription_.compact);
   if (!subscription_.geometry) return list;
   for (const GeometryRef& geometry : needed) geometry_.add(geometry);
   return list;
@@ -209,7 +210,7 @@ void Subscriber::write(const ReplicatedState& world, uint32_t input, Time now, S
       plain_events, packed_events, joints, removed, values, geometry, forgotten, own ? &*own : nullptr, input,
       view_.joining(), states_.partial(), redefined, components.players, components.packed_players,
       components.vehicles, components.packed_vehicles, body_values, driven ? &*driven : nullptr,
-      prediction.bits, prediction.postures);
+      prediction.bits, prediction.postures, reset && subscription_.compact);
 
   const size_t start = out.size();
   wire::write_to_client(builder, snapshot, out);

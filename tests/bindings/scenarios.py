@@ -97,7 +97,7 @@ def main(scenario: str, address: str, name: str, ca_file: str = "") -> None:
         with arbiter.control(address, name) as game:
             return control(game)
     if scenario == "predict":
-        with arbiter.play(address, name, predict=True, added_latency=0.4) as player:
+        with arbiter.play(address, name, predict=True, compact=True, added_latency=0.4) as player:
             return predict(player)
     with arbiter.play(address, name, ca_file=ca_file, draw=True, exact=False) as player:
         play(player, scenario == "resume")

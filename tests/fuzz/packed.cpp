@@ -1,8 +1,10 @@
-// The `packed` decoder. Whatever it accepts must be sound, and must come through the encoder unchanged.
+// The `packed` and `compact` decoders. Whatever they accept must be sound, and must come through the encoder
+// unchanged.
 
 #include <cmath>
 #include <map>
 
+#include "schema/compact_bodies.hpp"
 #include "schema/packed_components.hpp"
 #include "schema/packed_events.hpp"
 #include "tests/fuzz/fuzzer.hpp"
@@ -13,8 +15,9 @@ namespace {
 using wire::BitReader;
 using wire::BitWriter;
 
-// A precision starts a new stream. The others start with a byte of ticks since the last.
-constexpr char kPrecision = 'P', kBodies = 'B', kEvents = 'E', kPlayer = 'L', kWheels = 'W';
+// A precision starts a new stream, packed or compact. The others start with a byte of ticks since the last.
+constexpr char kPrecision = 'P', kCompactPrecision = 'C';
+constexpr char kBodies = 'B', kEvents = 'E', kPlayer = 'L', kWheels = 'W';
 
 struct Record {
   uint32_t id = 0;
@@ -26,24 +29,29 @@ struct Record {
 /// One end of a connection.
 struct End {
   wire::Precision precision{1024, 1024};
+  bool compact = false;
   uint32_t tick = 0;
   std::map<uint32_t, wire::Track> tracks;
 
   std::vector<Record> read_bodies(BitReader in) {
     std::vector<Record> records;
-    wire::read_bodies(in, [&](uint32_t id) {
-      wire::read_record(in, tracks[id], tick, precision);
+    const auto read = [&](uint32_t id) {
+      (compact ? wire::read_compact_record : wire::read_record)(in, tracks[id], tick, precision);
       records.push_back({id, tracks[id].pose});
-    });
+    };
+    compact ? wire::read_bodies(in, read, wire::AdaptiveOrders()) : wire::read_bodies(in, read);
     return records;
   }
 
   BitWriter write(const std::vector<Record>& records) {
     BitWriter out;
-    wire::write_runs(out, records, &Record::id, [&](std::span<const Record> run) {
+    const auto write_run = [&](std::span<const Record> run) {
       for (const Record& record : run)
-        wire::write_record(out, tracks[record.id], record.pose, tick, precision);
-    });
+        (compact ? wire::write_compact_record : wire::write_record)(out, tracks[record.id], record.pose, tick,
+                                                                    precision);
+    };
+    compact ? wire::write_runs(out, records, &Record::id, write_run, wire::AdaptiveOrders())
+            : wire::write_runs(out, records, &Record::id, write_run);
     return out;
   }
 
@@ -136,10 +144,11 @@ Part part_of(char kind, uint8_t ticks, const BitWriter& bits) {
 }
 
 /// Bodies that fall, spin and go to sleep, with an event of each type, a player and a vehicle.
-Input seed_with(wire::Precision precision) {
-  Input input{{kPrecision, {reinterpret_cast<const char*>(&precision), sizeof precision}}};
-  End server{precision};
-  for (const uint8_t ticks : {1, 3, 3, 3, 3, 6, 200, 3}) {
+Input seed_with(wire::Precision precision, bool compact) {
+  Input input{{compact ? kCompactPrecision : kPrecision,
+               {reinterpret_cast<const char*>(&precision), sizeof precision}}};
+  End server{precision, compact};
+  for (const uint8_t ticks : {1, 3, 3, 3, 3, 3, 3, 3, 3, 6, 200, 3}) {
     server.tick += ticks;
     std::vector<Record> records;
     for (const uint32_t id : {1, 2, 3, 700}) {
@@ -164,8 +173,13 @@ Input seed_with(wire::Precision precision) {
 }  // namespace
 
 std::vector<Input> seeds() {
-  return {seed_with({1024, 1024}), seed_with({1, wire::kMinRotationSteps}),
-          seed_with({wire::kMaxStepsPerMetre, wire::kMaxRotationSteps})};
+  std::vector<Input> inputs;
+  for (const wire::Precision precision :
+       {wire::Precision(1024, 1024), wire::Precision(1, wire::kMinRotationSteps),
+        wire::Precision(wire::kMaxStepsPerMetre, wire::kMaxRotationSteps)}) {
+    for (const bool compact : {false, true}) inputs.push_back(seed_with(precision, compact));
+  }
+  return inputs;
 }
 
 bool run(const Input& input) {
@@ -173,9 +187,11 @@ bool run(const Input& input) {
   try {
     for (const auto& [kind, text] : input) {
       const wire::Bytes bytes(text.begin(), text.end());  // With no spare byte to hide an overrun.
-      if (wire::Precision precision; kind == kPrecision && bytes.size() == sizeof precision) {
+      if (wire::Precision precision;
+          (kind == kPrecision || kind == kCompactPrecision) && bytes.size() == sizeof precision) {
         std::memcpy(&precision, bytes.data(), sizeof precision);
-        if (wire::is_valid(precision)) stream = {{precision}, {precision}, {precision}};
+        const End fresh{precision, kind == kCompactPrecision};
+        if (wire::is_valid(precision)) stream = {fresh, fresh, fresh};
       } else if (!bytes.empty()) {
         stream.pass(bytes[0]);
         const BitReader in{std::span(bytes).subspan(1)};

@@ -97,9 +97,11 @@ TEST_CASE("eight clients see the same match, which is the one that the recording
   Party party(server.address());
   std::array<History, 8> seen;
   std::vector<Remote*> clients;
+  // Each of the three, at both rates.
+  const auto encoding_of = [](size_t i) { return static_cast<client::Encoding>((i + i / 3) % 3); };
   for (size_t i = 0; i < seen.size(); ++i) {
     client::Options options = i < 6 ? player("p" + std::to_string(i)) : spectator();
-    options.encoding = i % 2 == 0 ? client::Encoding::plain : client::Encoding::packed;
+    options.encoding = encoding_of(i);
     options.snapshot_rate = i % 3 == 0 ? 60 : 20;
     clients.push_back(&party.connect(options, i % 4 == 3 ? Carrier::websocket : Carrier::tcp));
     keep_states(*clients[i], seen[i]);
@@ -130,7 +132,7 @@ TEST_CASE("eight clients see the same match, which is the one that the recording
     CHECK(clients[i]->reason() == "stopping");
     CHECK(clients[i]->world().tick == truth.states.rbegin()->first);
     CHECK(seen[i].states.size() > 10);
-    check_against(truth, *clients[i], seen[i], i % 2 == 0 ? 0 : 0.001F);
+    check_against(truth, *clients[i], seen[i], encoding_of(i) == client::Encoding::plain ? 0 : 0.001F);
   }
 }
 

@@ -109,6 +109,7 @@ typedef struct arbiter_options {
   /* Unless it is null, the server sends only the events that one of these picks; none if the count is 0. */
   const arbiter_event_filter* event_filters;
   size_t event_filter_size, event_filter_count;
+  uint8_t compact; /* Unless `exact`: the same poses in fewer bytes, and more time to decode them. */
 } arbiter_options;
 
 typedef struct arbiter_status {

@@ -54,7 +54,9 @@ client::Options from_c(const arbiter_options& options) {
   result.controller_secret = text(options.controller_secret);
   result.resume_token = text(options.resume_token);
   result.ca_file = text(options.ca_file);
-  result.encoding = options.exact ? client::Encoding::plain : client::Encoding::packed;
+  result.encoding = options.exact     ? client::Encoding::plain
+                    : options.compact ? client::Encoding::compact
+                                      : client::Encoding::packed;
   result.snapshot_rate = options.snapshot_rate;
   result.byte_budget = options.byte_budget;
   result.geometry = !options.no_geometry;

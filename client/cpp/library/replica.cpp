@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "client/cpp/library/motion.hpp"
+#include "schema/compact_bodies.hpp"
 #include "schema/keys_generated.hpp"
 #include "schema/packed_components.hpp"
 #include "schema/packed_events.hpp"
@@ -61,6 +62,7 @@ Delta Replica::apply(const wire::Snapshot& snapshot, float tick_rate, bool first
     entries_.clear();
     moving_.clear();
     precision_ = snapshot.precision() ? *snapshot.precision() : wire::Precision();
+    is_compact_ = snapshot.compact();
   } else if (delta.tick < world_.tick) {
     malformed("a snapshot goes back in time");
   }
@@ -133,9 +135,9 @@ Delta::Addition Replica::addition_of(uint32_t id) const {
 void Replica::unpack_bodies(std::span<const uint8_t> bytes, float tick_rate, Delta& delta) {
   const wire::Precision& steps = precision();
   wire::BitReader in(bytes);
-  wire::read_bodies(in, [&](uint32_t id) {
+  const auto read = [&](uint32_t id) {
     auto& [body, track, moving] = entry(id);
-    wire::read_record(in, track, delta.tick, steps);
+    (is_compact_ ? wire::read_compact_record : wire::read_record)(in, track, delta.tick, steps);
 
     const fb::Transform pose = wire::dequantise(track.pose, steps);
     BodyState state{to_vec3(pose.position()), to_quat(pose.rotation()), {}, {}, track.pose.asleep};
@@ -147,7 +149,8 @@ void Replica::unpack_bodies(std::span<const uint8_t> bytes, float tick_rate, Del
     }
     body->state = state;
     delta.updates.emplace_back(id, state);
-  });
+  };
+  is_compact_ ? wire::read_bodies(in, read, wire::AdaptiveOrders()) : wire::read_bodies(in, read);
 }
 
 /// A packed body that a complete snapshot leaves out has stopped.

@@ -37,6 +37,7 @@ class Replica {
   std::unordered_map<uint32_t, Entry> entries_;
   std::vector<uint32_t> moving_;  // The packed bodies that were given a velocity.
   wire::Precision precision_;
+  bool is_compact_ = false;
   GeometryAssembler assembler_;
 };
 

@@ -42,7 +42,8 @@ void Target::declare(cli::Options& options) {
       .required();
   options.add("--ca-file", ca_file, "PEM certificates to trust, in place of the system's").value_name("FILE");
   options.add("--room", room, "The room to join, if not the main one").value_name("NAME");
-  options.add("--encoding", encoding, "Exact floats, or few bytes").one_of({"plain", "packed"});
+  options.add("--encoding", encoding, "Exact floats, few bytes, or fewer")
+      .one_of({"plain", "packed", "compact"});
   options.add("--snapshot-rate", snapshot_rate, "Snapshots a second, up to one a tick").range(1, 1000);
   options.add("--byte-budget", byte_budget, "The most bytes a second to be sent");
   options.add("--events", events, R"(Only the events that these filters pick, such as [{"own": true}])")
@@ -52,7 +53,9 @@ void Target::declare(cli::Options& options) {
 Options Target::session_options(Role role) const {
   return {.role = role,
           .room = room,
-          .encoding = encoding == "plain" ? Encoding::plain : Encoding::packed,
+          .encoding = encoding == "plain"    ? Encoding::plain
+                      : encoding == "packed" ? Encoding::packed
+                                             : Encoding::compact,
           .snapshot_rate = static_cast<float>(snapshot_rate),
           .byte_budget = byte_budget,
           .geometry = false,

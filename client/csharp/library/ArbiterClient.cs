@@ -56,7 +56,7 @@ namespace Arbiter
                     ControllerSecret = Copy(options.ControllerSecret), ResumeToken = Copy(options.ResumeToken),
                     CaFile = Copy(options.CaFile), Role = options.Role, SnapshotRate = options.SnapshotRate,
                     ByteBudget = options.ByteBudget, Draw = Flag(options.Draw), Exact = Flag(options.Exact),
-                    NoGeometry = Flag(!options.Geometry), Predict = Flag(options.Predict),
+                    NoGeometry = Flag(!options.Geometry), Predict = Flag(options.Predict), Compact = Flag(options.Compact),
                     AddedLatency = (float)options.AddedLatency.TotalSeconds, AddedJitter = (float)options.AddedJitter.TotalSeconds,
                     EventFilters = options.Events == null ? IntPtr.Zero : CopyAll<EventFilter, Filter>(options.Events, ToNative),
                     EventFilterSize = (nuint)sizeof(Filter), EventFilterCount = (nuint)(options.Events?.Count ?? 0),

@@ -38,6 +38,7 @@ namespace Arbiter
             public float AddedLatency, AddedJitter;
             public IntPtr EventFilters;
             public nuint EventFilterSize, EventFilterCount;
+            public byte Compact;
         }
 
         internal struct Filter

@@ -49,6 +49,8 @@ namespace Arbiter
         public bool Draw { get; set; }
         /// <summary>Exact poses and velocities, for several times the bytes.</summary>
         public bool Exact { get; set; }
+        /// <summary>Unless <see cref="Exact"/>: the same poses in fewer bytes, and more time to decode them.</summary>
+        public bool Compact { get; set; }
         /// <summary>Whether to fetch hulls, meshes, compounds and height fields.</summary>
         public bool Geometry { get; set; } = true;
         /// <summary>

@@ -43,7 +43,8 @@ class Options(c.Structure):
         (c.c_char_p, "name room join_token controller_secret resume_token ca_file"), (c.c_uint32, "role"),
         (c.c_float, "snapshot_rate"), (c.c_uint32, "byte_budget"),
         (c.c_uint8, "draw exact no_geometry predict"), (c.c_float, "added_latency added_jitter"),
-        (c.POINTER(EventFilter), "event_filters"), (c.c_size_t, "event_filter_size event_filter_count"))
+        (c.POINTER(EventFilter), "event_filters"), (c.c_size_t, "event_filter_size event_filter_count"),
+        (c.c_uint8, "compact"))
 
 
 class Prediction(c.Structure):

@@ -120,24 +120,25 @@ class Controller(Spectator):
 
 def watch(address: str, *, room: str = "", join_token: str = "", ca_file: Path = "", exact: bool = True,
           snapshot_rate: float = 0, byte_budget: int = 0, geometry: bool = True,
-          draw: bool = False, events: Filters = None) -> Spectator:
-    """Joins HOST:PORT or tls://HOST:PORT as a spectator, and waits for the world."""
+          draw: bool = False, events: Filters = None, compact: bool = False) -> Spectator:
+    """Joins HOST:PORT or tls://HOST:PORT as a spectator, and waits for the world. `compact` rounds poses,
+    whatever `exact` says, and takes the fewest bytes."""
     return Spectator(address, make_options(
-        role=_native.SPECTATOR, room=room, join_token=join_token, ca_file=os.fspath(ca_file), exact=exact,
-        snapshot_rate=snapshot_rate, byte_budget=byte_budget, no_geometry=not geometry, draw=draw,
-        events=events))
+        role=_native.SPECTATOR, room=room, join_token=join_token, ca_file=os.fspath(ca_file),
+        exact=exact and not compact, compact=compact, snapshot_rate=snapshot_rate, byte_budget=byte_budget,
+        no_geometry=not geometry, draw=draw, events=events))
 
 
 def play(address: str, name: str = "", *, room: str = "", join_token: str = "", resume_token: str = "",
          ca_file: Path = "", exact: bool = True, snapshot_rate: float = 0, byte_budget: int = 0,
          geometry: bool = True, draw: bool = False, predict: bool = False, added_latency: float = 0,
-         added_jitter: float = 0, events: Filters = None) -> Player:
+         added_jitter: float = 0, events: Filters = None, compact: bool = False) -> Player:
     """Joins as a player. `predict` implies `draw`. The added seconds make its round trip worse, for tests."""
     return Player(address, make_options(
         role=_native.PLAYER, name=name, room=room, join_token=join_token, resume_token=resume_token,
-        ca_file=os.fspath(ca_file), exact=exact, snapshot_rate=snapshot_rate, byte_budget=byte_budget,
-        no_geometry=not geometry, draw=draw, predict=predict, added_latency=added_latency,
-        added_jitter=added_jitter, events=events))
+        ca_file=os.fspath(ca_file), exact=exact and not compact, compact=compact, snapshot_rate=snapshot_rate,
+        byte_budget=byte_budget, no_geometry=not geometry, draw=draw, predict=predict,
+        added_latency=added_latency, added_jitter=added_jitter, events=events))
 
 
 def control(address: str, secret: str, *, room: str = "", ca_file: Path = "", snapshot_rate: float = 0,

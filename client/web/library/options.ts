@@ -25,8 +25,11 @@ export interface Options {
   joinToken?: string | undefined;
   /** For a `tls://` address in Node: the PEM text of certificates to trust, in place of Node's own. */
   ca?: string | undefined;
-  /** `packed` by default. A controller's default is `plain`, which has exact poses and velocities. */
-  encoding?: "packed" | "plain";
+  /**
+   * `packed` by default, and `compact` has the same values in fewer bytes. A controller's default is `plain`, which has
+   * exact poses and velocities.
+   */
+  encoding?: "packed" | "compact" | "plain";
   /** Snapshots a second. By default the server chooses: 20, or every tick for a controller. */
   snapshotRate?: number;
   /** The most bytes a second. */

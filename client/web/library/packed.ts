@@ -3,38 +3,17 @@
 import { EventType } from "#wire";
 import { type BitReader, signed } from "./bits.js";
 import { malformed } from "./error.js";
-import { clamp } from "./motion.js";
-import type { Quat, Touch, Vec3 } from "./world.js";
+import { completeRotation, type Four, impliedFlags, MAX_STRETCH, minmod, type Precision } from "./track.js";
+import { type Axis, readFlags, type Three, Track, XYZ, XYZW } from "./track.js";
+import type { Touch, Vec3 } from "./world.js";
 
-const MAX_GAP_TICKS = 128;
 const FLAGS_FOLLOW = 63;
 const MAX_ORDER = 16;
-
-type Three = [number, number, number];
-type Four = [number, number, number, number];
-type Axis = 0 | 1 | 2 | 3;
-const XYZ = [0, 1, 2] as const;
-const XYZW = [0, 1, 2, 3] as const;
-
-export interface Precision {
-  readonly stepsPerMetre: number;
-  readonly rotationSteps: number;
-}
-
-export const isValid = ({ stepsPerMetre, rotationSteps }: Precision): boolean =>
-  stepsPerMetre >= 1 && stepsPerMetre <= 8192 && rotationSteps >= 64 && rotationSteps <= 16384;
 
 const orderAfter = (codes: Three): number =>
   Math.min(31 - Math.clz32(Math.floor((codes[0] + codes[1] + codes[2]) / 8) + 1), MAX_ORDER);
 
-/** What both ends remember of a body, to predict its next record. */
-export class Track {
-  position: Three = [0, 0, 0];
-  rotation: Four = [0, 0, 0, 0];
-  asleep = true;
-  tick = 0;
-  /** The ticks between the last two records, or 0. */
-  gap = 0;
+export class PackedTrack extends Track {
   private readonly travel: Three = [0, 0, 0];
   private readonly acceleration: Three = [0, 0, 0];
   private readonly steady: Three = [0, 0, 0];
@@ -43,56 +22,36 @@ export class Track {
   private rotationOrder = 0;
 
   read(input: BitReader, tick: number, { rotationSteps }: Precision): void {
-    let gap = tick - this.tick;
-    if (this.asleep || gap > MAX_GAP_TICKS || gap === 0) {
-      gap = this.gap = this.positionOrder = this.rotationOrder = 0;
+    const gap = this.gapTo(tick);
+    if (gap === 0) {
+      this.positionOrder = this.rotationOrder = 0;
       for (const motion of [this.travel, this.acceleration, this.steady, this.turn]) motion.fill(0);
     }
     const [p, q] = this.predict(gap, rotationSteps);
 
-    let axis: Axis = 0;
-    for (const i of XYZW) if (Math.abs(q[i]) > Math.abs(q[axis])) axis = i;
-    let negative = q[axis] < 0;
+    let flags = impliedFlags(q);
     let first = input.number(this.positionOrder);
-    this.asleep = false;
     if (first === FLAGS_FOLLOW) {
-      axis = input.bits(2) as Axis;
-      negative = input.bit() === 1;
-      this.asleep = input.bit() === 1;
+      flags = readFlags(input);
       first = input.number(this.positionOrder);
     }
 
     const dp: Three = [first, input.number(this.positionOrder), input.number(this.positionOrder)];
     const dq: Three = [0, 0, 0];
-    let square = rotationSteps * rotationSteps;
     for (const i of XYZ) {
-      const other = (i < axis ? i : i + 1) as Axis;
+      const other = (i < flags.axis ? i : i + 1) as Axis;
       dq[i] = input.number(this.rotationOrder);
       p[i] = (p[i] + signed(dp[i])) | 0;
       q[other] = (q[other] + signed(dq[i])) | 0;
-      square -= q[other] * q[other];
     }
-    if (square < 0) malformed("a packed rotation is longer than 1");
-    q[axis] = (Math.round(Math.sqrt(square)) * (negative ? -1 : 1)) | 0;
+    completeRotation(q, flags, rotationSteps);
 
     if (gap !== 0) {
       this.learn(p, q, gap);
       this.positionOrder = orderAfter(dp);
       this.rotationOrder = orderAfter(dq);
     }
-    this.position = p;
-    this.rotation = q;
-    this.tick = tick;
-    this.gap = gap;
-  }
-
-  pose({ stepsPerMetre }: Precision): { position: Vec3; rotation: Quat } {
-    const { position: p, rotation: q } = this;
-    const size = Math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
-    return {
-      position: [p[0] / stepsPerMetre, p[1] / stepsPerMetre, p[2] / stepsPerMetre],
-      rotation: [q[0] / size, q[1] / size, q[2] / size, q[3] / size],
-    };
+    this.moveOn(p, q, flags.asleep, tick);
   }
 
   private predict(gap: number, rotationSteps: number): [Three, Four] {
@@ -107,7 +66,7 @@ export class Track {
         const inward = Math.floor((bend * Math.abs(q[i]) + (one >> 1)) / one);
         q[i] += this.turn[i] - (q[i] < 0 ? -inward : inward);
       }
-    } else if (gap !== 0 && gap <= 4 * this.gap) {
+    } else if (gap !== 0 && gap <= MAX_STRETCH * this.gap) {
       for (const i of XYZ) p[i] = (p[i] + Math.trunc((this.travel[i] * gap) / this.gap)) | 0;
       for (const i of XYZW) q[i] += Math.trunc((this.turn[i] * gap) / this.gap);
     }
@@ -118,8 +77,7 @@ export class Track {
     for (const i of XYZ) {
       const travel = (p[i] - this.position[i]) | 0;
       const acceleration = gap === this.gap ? (travel - this.travel[i]) | 0 : 0;
-      const before = this.acceleration[i];
-      this.steady[i] = clamp(acceleration, Math.min(before, 0), Math.max(before, 0));
+      this.steady[i] = minmod(acceleration, this.acceleration[i]);
       this.acceleration[i] = acceleration;
       this.travel[i] = travel;
     }
@@ -127,12 +85,23 @@ export class Track {
   }
 }
 
+/** Of the gaps between a list's runs, and of the runs' lengths. */
+export interface Orders {
+  readonly skip: number;
+  readonly run: number;
+  note?(skip: number, more: number): void;
+}
+
+const FIXED_ORDERS: Orders = { skip: 0, run: 1 };
+
 /** Calls `readRecord` for each body in the stream, which must read it with that body's track. */
-export function readBodies(input: BitReader, readRecord: (id: number) => void): void {
+export function readBodies(input: BitReader, readRecord: (id: number) => void, orders = FIXED_ORDERS): void {
   let id = 1;
   for (let left = input.number(6); left > 0; id++) {
-    id += input.number(0);
-    const run = input.number(1) + 1;
+    const skip = input.number(orders.skip);
+    const run = input.number(orders.run) + 1;
+    orders.note?.(skip, run - 1);
+    id += skip;
     if (run > left) malformed("a packed run is too long");
     for (const end = id + run; id < end; id++) readRecord(id);
     left -= run;

@@ -4,7 +4,7 @@ import { type BitReader, signed } from "./bits.js";
 import { toControl } from "./decode.js";
 import { malformed } from "./error.js";
 import { length, scaled, ZERO } from "./motion.js";
-import type { Precision } from "./packed.js";
+import type { Precision } from "./track.js";
 import type { PlayerState, Vec3, WheelState } from "./world.js";
 
 const MAX_WHEELS = 32;

@@ -1,12 +1,14 @@
 import * as wire from "#wire";
 import { BitReader } from "./bits.js";
+import { AdaptiveOrders, CompactTrack } from "./compact.js";
 import { list, present, toDescription, toPlayerState, toState, toTouch, toVec3, toWheelState } from "./decode.js";
 import { AT_REST, type Details, NO_PLAYER, NO_VALUES } from "./details.js";
 import { malformed } from "./error.js";
 import type { GeometryAssembler, Inflating } from "./geometry.js";
 import { minus, scaled, STILL, rotationBetween, UNPLACED } from "./motion.js";
-import { isValid, type PackedEvent, type Precision, readBodies, readEvents, Track } from "./packed.js";
+import { type PackedEvent, PackedTrack, readBodies, readEvents } from "./packed.js";
 import { readPlayer, readWheels } from "./packed_details.js";
+import { isValid, type Precision, type Track } from "./track.js";
 import { type Delta, place, setValue, WorldTable } from "./world_table.js";
 import type { Body, BodyState, Wheel, WheelState, WorldEvent } from "./world.js";
 
@@ -27,6 +29,7 @@ export class Replica {
   /** The packed bodies that were last given a velocity. */
   private readonly moving = new Set<Body>();
   private precision: Precision = { stepsPerMetre: 0, rotationSteps: 0 };
+  private compact = false;
   private latest: Delta | undefined;
   /** Of the snapshot that is being applied. */
   private details = new Map<number, Partial<Details>>();
@@ -37,7 +40,7 @@ export class Replica {
     const tick = snapshot.tick();
     const reset = snapshot.reset();
     const partial = snapshot.partial();
-    if (reset) this.reset(snapshot.precision());
+    if (reset) this.reset(snapshot.precision(), snapshot.compact());
     else if (tick < this.world.tick) malformed("a snapshot goes back in time");
     this.world.tick = tick;
     const details = (this.details = new Map<number, Partial<Details>>());
@@ -82,10 +85,11 @@ export class Replica {
     return this.latest && { ...this.latest, reset: true, first: false, added, values: [...values], geometry };
   }
 
-  private reset(precision: wire.Precision | null): void {
+  private reset(precision: wire.Precision | null, compact: boolean): void {
     this.world.clear();
     this.tracks.clear();
     this.moving.clear();
+    this.compact = compact;
     this.precision = { stepsPerMetre: precision?.stepsPerMetre() ?? 0, rotationSteps: precision?.rotationSteps() ?? 0 };
   }
 
@@ -139,15 +143,19 @@ export class Replica {
     const packed = snapshot.packedBodiesArray();
     if (packed) {
       const [input, steps] = [new BitReader(packed), this.steps()];
-      readBodies(input, (id) => states.set(id, this.unpack(input, steps, this.body(id), tickRate)));
+      const read = (id: number): void => {
+        const body = this.body(id);
+        let track = this.tracks.get(id);
+        if (!track) this.tracks.set(id, (track = this.compact ? new CompactTrack() : new PackedTrack()));
+        track.read(input, this.world.tick, steps);
+        states.set(id, this.stateOf(body, track, steps, tickRate));
+      };
+      readBodies(input, read, this.compact ? new AdaptiveOrders() : undefined);
     }
     return states;
   }
 
-  private unpack(input: BitReader, steps: Precision, body: Body, tickRate: number): BodyState {
-    let track = this.tracks.get(body.id);
-    if (!track) this.tracks.set(body.id, (track = new Track()));
-    track.read(input, this.world.tick, steps);
+  private stateOf(body: Body, track: Track, steps: Precision, tickRate: number): BodyState {
     const { position, rotation } = track.pose(steps);
     if (track.gap === 0 || track.asleep) return { position, rotation, ...STILL, asleep: track.asleep };
     this.moving.add(body);

@@ -1,12 +1,15 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { type Client, watch } from "arbiter-client";
 import { EventType } from "#wire";
 import { BitReader } from "../library/bits.js";
+import { AdaptiveOrders, CompactTrack } from "../library/compact.js";
 import { MessageReader } from "../library/framing.js";
-import { readBodies, readEvents, Track } from "../library/packed.js";
+import { type Orders, PackedTrack, readBodies, readEvents } from "../library/packed.js";
 import { readPlayer, readWheels } from "../library/packed_details.js";
-import { inProject, must } from "./server.js";
+import type { Precision, Track } from "../library/track.js";
+import { inProject, must, serve, until } from "./server.js";
 
 interface Vectors {
   numbers: { order: number; value: number; bits: number; hex: string }[];
@@ -15,6 +18,12 @@ interface Vectors {
     steps_per_metre: number;
     rotation_steps: number;
     snapshots: { tick: number; hex: string; bodies: number[][] }[];
+  }[];
+  compact: {
+    name: string;
+    steps_per_metre: number;
+    rotation_steps: number;
+    snapshots: [tick: number, packed: string, compact: string][];
   }[];
   events: { steps_per_metre: number; tick: number; hex: string; events: object[] }[];
   players: { hex: string; players: object[] }[];
@@ -32,22 +41,67 @@ test("numbers decode as the C++ vectors say", () => {
   }
 });
 
+/** Decodes one stream's snapshots in turn, to the records as the vectors list them. */
+type Decode = (hex: string, tick: number, orders?: Orders) => number[][];
+
+function decoder(Kind: new () => Track, precision: Precision): Decode {
+  const tracks = new Map<number, Track>();
+  return (hex, tick, orders) => {
+    const input = reader(hex);
+    const records: number[][] = [];
+    const read = (id: number): void => {
+      const track = tracks.get(id) ?? new Kind();
+      tracks.set(id, track);
+      track.read(input, tick, precision);
+      records.push([id, ...track.position, ...track.rotation, Number(track.asleep)]);
+    };
+    readBodies(input, read, orders);
+    return records;
+  };
+}
+
 test("bodies decode as the C++ vectors say", () => {
   assert(vectors.bodies.length > 0);
   for (const { name, steps_per_metre: stepsPerMetre, rotation_steps: rotationSteps, snapshots } of vectors.bodies) {
-    const tracks = new Map<number, Track>();
+    const decode = decoder(PackedTrack, { stepsPerMetre, rotationSteps });
     for (const { tick, hex, bodies } of snapshots) {
-      const input = reader(hex);
-      const records: number[][] = [];
-      readBodies(input, (id) => {
-        const track = tracks.get(id) ?? new Track();
-        tracks.set(id, track);
-        track.read(input, tick, { stepsPerMetre, rotationSteps });
-        records.push([id, ...track.position, ...track.rotation, Number(track.asleep)]);
-      });
-      assert.deepEqual(records, bodies, `${name}, at tick ${tick}`);
+      assert.deepEqual(decode(hex, tick), bodies, `${name}, at tick ${tick}`);
     }
   }
+});
+
+test("compact bodies decode as their packed twins do", () => {
+  assert(vectors.compact.length > 0);
+  for (const { name, steps_per_metre: stepsPerMetre, rotation_steps: rotationSteps, snapshots } of vectors.compact) {
+    const precision = { stepsPerMetre, rotationSteps };
+    const [packed, compact] = [decoder(PackedTrack, precision), decoder(CompactTrack, precision)];
+    for (const [tick, twin, hex] of snapshots) {
+      assert.deepEqual(compact(hex, tick, new AdaptiveOrders()), packed(twin, tick), `${name}, at tick ${tick}`);
+    }
+  }
+});
+
+test("a compact spectator of a tumbling heap sees just what a packed one does", () => {
+  const repeat = { count: [4, 4, 4], step: [1.1, 1.3, 1.1] };
+  const floor = { motion: "static", shape: { type: "box", size: [99, 1, 99] } };
+  const dice = { shape: { type: "box", size: [1, 1, 1] }, position: [0, 4, 0], angular_velocity: [3, 1, 2], repeat };
+  return serve({ bodies: [floor, dice] }, [], async (server) => {
+    const film = (client: Client): Map<number, string> => {
+      const frames = new Map<number, string>();
+      client.on("snapshot", ({ tick, bodies }) => {
+        const poses = [...bodies.values()].map((body) => [body.position, body.rotation, body.asleep]);
+        frames.set(tick, JSON.stringify(poses));
+      });
+      return frames;
+    };
+    const join = async (encoding: "packed" | "compact"): Promise<Map<number, string>> =>
+      film(await server.keep(watch(server.address, { encoding, snapshotRate: 60 })));
+    const [packed, compact] = [await join("packed"), await join("compact")];
+    const shared = (): number[] => [...compact.keys()].filter((tick) => packed.has(tick));
+    await until("two seconds", () => shared().length >= 120);
+    for (const tick of shared()) assert.equal(compact.get(tick), packed.get(tick));
+    assert(new Set(compact.values()).size > 30);
+  });
 });
 
 test("events decode as the C++ vectors say", () => {

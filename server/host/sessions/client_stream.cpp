@@ -35,6 +35,7 @@ void ClientStream::connect(Hello& hello) {
   const uint32_t limit = controller ? 0 : settings_.byte_budget;
   const bool own_budget = hello.byte_budget != 0 && (limit == 0 || hello.byte_budget < limit);
   subscription_ = {.packed = hello.packed,
+                   .compact = hello.compact,
                    .interval_ticks = replication::interval_for(
                        hello.snapshot_rate > 0 ? hello.snapshot_rate : default_rate, tick_rate),
                    .byte_budget = own_budget ? hello.byte_budget : limit,

@@ -24,7 +24,7 @@ struct Hello {
   Digest controller_secret{};
   std::string join_token, resume_token;
   uint32_t last_snapshot = 0;
-  bool packed = false;
+  bool packed = false, compact = false;
   bool geometry = true;
   float snapshot_rate = 0;
   uint32_t byte_budget = 0;

@@ -1,13 +1,15 @@
-// The bytes that one spectator of terrain is sent in the packed encoding, at 60 snapshots a second or, with
-// `wire:N`, at N. A real client decodes them, and every pose is checked.
+// The bytes that one spectator is sent in the compact and the packed encoding, at 60 snapshots a second or,
+// with `wire:N`, at N. A real client decodes them, and every pose is checked. The figures with no prefix are
+// of terrain.
 
 #include <map>
 
 #include "arbiter/client/session.hpp"
 #include "encoding/values.hpp"
 #include "replication/replicator.hpp"
-#include "schema/packed_bodies.hpp"
+#include "schema/track.hpp"
 #include "tests/bench/extras/rooms.hpp"
+#include "tests/bench/peer_scenes.hpp"
 
 namespace arbiter::bench {
 namespace {
@@ -15,6 +17,9 @@ namespace {
 struct Counts {
   double bytes = 0, event_bytes = 0, geometry_bytes = 0, events = 0, moves = 0;
   double position_error_m = 0, rotation_error = 0;
+  double encoding_ns = 0;  // All of the replicator's time.
+
+  double bytes_per_body() const { return (bytes - event_bytes - geometry_bytes) / moves; }
 };
 
 /// Whatever is neither an event nor geometry counts as state: framing, and the bodies' descriptions too.
@@ -45,16 +50,17 @@ void greet(client::Session& session) {
   session.receive(welcome, {});
 }
 
-}  // namespace
+constexpr replication::Settings kSettings;
 
-Figures measure(const Job& job) {
-  const std::vector<room::Frame> frames = film(terrain());
-  const replication::Settings settings;
-  const wire::Precision precision(settings.steps_per_metre, settings.rotation_steps);
-  const float rate = job.size == 0 ? settings.tick_rate : static_cast<float>(job.size);
-  replication::Replicator replicator(frames[0], settings);
+/// With a radius, the spectator sees only so far from the origin.
+Counts watch(const std::vector<room::Frame>& frames, bool compact, float rate, float radius_m) {
+  const wire::Precision precision(kSettings.steps_per_metre, kSettings.rotation_steps);
+  replication::Replicator replicator(frames[0], kSettings);
   const auto spectator =
-      replicator.add({.packed = true, .interval_ticks = replication::interval_for(rate, settings.tick_rate)});
+      replicator.add({.packed = true,
+                      .compact = compact,
+                      .interval_ticks = replication::interval_for(rate, kSettings.tick_rate)});
+  if (radius_m > 0) replicator.look(spectator, Vec3{}, radius_m);
 
   Counts counts;
   client::Session session(
@@ -64,10 +70,13 @@ Figures measure(const Job& job) {
   std::map<uint32_t, wire::Pose> last_sent;
   uint32_t sequence = 0;
   for (const room::Frame& frame : frames) {
-    if (frame.tick > 0) replicator.advance(frame);
     for (const room::BodyUpdate& update : frame.updates) truth[update.id] = update.state;
     wire::Bytes message;
-    if (replicator.write(spectator, 0, false, {}, message) != replication::Outcome::sent) continue;
+    const uint64_t start_ns = now_ns();
+    if (frame.tick > 0) replicator.advance(frame);
+    const replication::Outcome outcome = replicator.write(spectator, 0, false, {}, message);
+    counts.encoding_ns += static_cast<double>(now_ns() - start_ns);
+    if (outcome != replication::Outcome::sent) continue;
     replicator.acknowledge(spectator, ++sequence, {});
     count_bytes(message, counts);
     session.receive(message, {});
@@ -78,20 +87,41 @@ Figures measure(const Job& job) {
       counts.moves += std::exchange(last->second, pose) != pose ? 1 : 0;
     }
   }
+  if (session.state() != client::Session::State::joined ||
+      (radius_m == 0 && session.world().bodies.size() != truth.size()) ||
+      counts.position_error_m > 0.501 / kSettings.steps_per_metre ||
+      counts.rotation_error > 2.0 / kSettings.rotation_steps)
+    throw std::runtime_error("the client did not end with the server's poses");
+  return counts;
+}
 
-  Figures figures{
-      {"bytes_per_body", (counts.bytes - counts.event_bytes - counts.geometry_bytes) / counts.moves},
-      {"moves", counts.moves},
-      {"event_bytes", counts.event_bytes},
-      {"bytes_per_event", counts.event_bytes / counts.events},
-      {"geometry_bytes", counts.geometry_bytes},
-      {"position_error_mm", 1000 * counts.position_error_m},
-      {"rotation_error_steps", settings.rotation_steps * counts.rotation_error}};
-  if (session.world().bodies.size() != truth.size() ||
-      counts.position_error_m > 0.501 / settings.steps_per_metre ||
-      counts.rotation_error > 2.0 / settings.rotation_steps) {
-    figures.push_back({"failed", "the client did not end with the server's poses"});
-  }
+}  // namespace
+
+Figures measure(const Job& job) {
+  const float rate = job.size == 0 ? kSettings.tick_rate : static_cast<float>(job.size);
+  Figures figures;
+  const auto add_both = [&](const std::string& prefix, const std::vector<room::Frame>& frames,
+                            float radius_m) {
+    const std::pair both{watch(frames, true, rate, radius_m), watch(frames, false, rate, radius_m)};
+    figures.push_back({prefix + "bytes_per_body", both.first.bytes_per_body()});
+    figures.push_back({prefix + "packed_bytes_per_body", both.second.bytes_per_body()});
+    return both;
+  };
+
+  const std::vector<room::Frame> frames = film(terrain());
+  const auto [compact, packed] = add_both("", frames, 0);
+  figures.insert(figures.end(),
+                 {{"ns_per_body", compact.encoding_ns / compact.moves},
+                  {"packed_ns_per_body", packed.encoding_ns / packed.moves},
+                  {"moves", compact.moves},
+                  {"bytes_per_event", compact.event_bytes / compact.events},
+                  {"geometry_bytes", compact.geometry_bytes},
+                  {"position_error_mm", 1000 * compact.position_error_m},
+                  {"rotation_error_steps", kSettings.rotation_steps * compact.rotation_error}});
+  add_both("view_", frames, 30);
+  add_both("convex_pile_", film(convex_pile()), 0);
+  add_both("high_speed_", film(high_speed()), 0);
+  add_both("room_", film(small_room()), 0);
   return figures;
 }
 

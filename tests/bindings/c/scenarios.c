@@ -140,6 +140,7 @@ int main(int count, char** arguments) {
       .role = ARBITER_PLAYER, .name = arguments[3], .ca_file = arguments[4], .draw = 1};
   if (controls) options = (arbiter_options){.role = ARBITER_CONTROLLER, .controller_secret = arguments[3]};
   options.predict = strcmp(scenario, "predict") == 0;
+  options.compact = options.predict;
   options.added_latency = options.predict ? 0.4F : 0;
   check(arbiter_connect(arguments[2], &options, sizeof options, &client));
   check(arbiter_poll(client, 0));

@@ -19,7 +19,7 @@ if (!controls)
         new EventFilter { Types = new[] { WorldEventType.TriggerEnter }, Bodies = new[] { "gate", "goal" } },
     };
 }
-options.Predict = args[0] == "predict";
+options.Predict = options.Compact = args[0] == "predict";
 options.AddedLatency = TimeSpan.FromSeconds(options.Predict ? 0.4 : 0);
 var heard = new Queue<object>();
 ArbiterClient client = null;

@@ -84,7 +84,9 @@ TEST_CASE("every client follows bodies that freeze, thaw and change, whenever it
     CAPTURE(seed, tick);
     if (tick % 20 == 0) {
       const bool plays = world.one_in(2);
-      limited[&world.room.add({.packed = !world.one_in(4),
+      const bool packed = !world.one_in(4);
+      limited[&world.room.add({.packed = packed,
+                               .compact = packed && world.one_in(2),
                                .interval_ticks = world.one_in(2) ? 1U : 3U,
                                .byte_budget = world.one_in(3) ? 100U : 0U,
                                .body = plays ? world.own : 0})] = plays;

@@ -321,7 +321,9 @@ TEST_CASE("whatever a room does, each client holds exactly what is in its view")
 
   for (int tick = 0; tick < 400; ++tick) {
     if (asked.size() < 10 && one_in(10)) {
-      const replication::Subscription subscription{.packed = !one_in(4),
+      const bool packed = !one_in(4);
+      const replication::Subscription subscription{.packed = packed,
+                                                   .compact = packed && one_in(2),
                                                    .interval_ticks = one_in(2) ? 1U : 3U,
                                                    .byte_budget = one_in(4) ? 6000U : 0U,
                                                    .body = one_in(2) ? own : 0};

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "schema/compact_bodies.hpp"
 #include "schema/packed_components.hpp"
 #include "schema/packed_events.hpp"
 #include "tests/support/catch.hpp"
@@ -11,7 +12,7 @@
 namespace arbiter::wire {
 namespace {
 
-/// Other languages' decoders are checked against the same file, so it never changes.
+/// Other languages' decoders are checked against the same file, so its cases never change.
 const nlohmann::json& vectors() {
   static const nlohmann::json document = [] {
     const auto root = std::filesystem::path(ARBITER_SOURCE_DIR);
@@ -20,19 +21,28 @@ const nlohmann::json& vectors() {
   return document;
 }
 
-Bytes bytes_of(const nlohmann::json& sample) {
-  const std::string hex = sample["hex"].get<std::string>();
+Bytes from_hex(const std::string& hex) {
   Bytes bytes;
   for (size_t i = 0; i < hex.size(); i += 2) bytes.push_back(std::stoi(hex.substr(i, 2), nullptr, 16));
   return bytes;
 }
 
+Bytes bytes_of(const nlohmann::json& sample) { return from_hex(sample["hex"].get<std::string>()); }
 Bytes bytes_of(const BitWriter& out) { return {out.bytes().begin(), out.bytes().end()}; }
 
 struct Sent {
   uint32_t id = 0;
   Pose pose;
+
+  friend bool operator==(const Sent&, const Sent&) = default;
 };
+
+struct Codec {
+  decltype(&write_record) write;
+  decltype(&read_record) read;
+  uint32_t memory;  // The records that a track depends on.
+};
+constexpr Codec kPacked{write_record, read_record, 5}, kCompact{write_compact_record, read_compact_record, 8};
 
 fb::BodyState state_at(fb::Vec3 position, std::array<float, 4> q, bool asleep = false) {
   const float norm = std::sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
@@ -95,6 +105,41 @@ TEST_CASE("bodies are coded as the test vectors say") {
   }
 }
 
+TEST_CASE("compact bodies are coded as the test vectors say") {
+  REQUIRE(vectors()["compact"].size() == 6);
+  for (const auto& sample : vectors()["compact"]) {
+    INFO(sample["name"].get<std::string>());
+    const Precision precision(sample["steps_per_metre"].get<uint32_t>(),
+                              sample["rotation_steps"].get<uint32_t>());
+    std::map<uint32_t, Track> twins, reading, writing;
+    for (const auto& snapshot : sample["snapshots"]) {
+      const uint32_t tick = snapshot[0].get<uint32_t>();
+      const auto decode = [&](const Bytes& bytes, Codec codec, auto orders,
+                              std::map<uint32_t, Track>& tracks) {
+        std::vector<Sent> bodies;
+        BitReader in(bytes);
+        const auto read = [&](uint32_t id) {
+          codec.read(in, tracks[id], tick, precision);
+          bodies.push_back({id, tracks[id].pose});
+        };
+        read_bodies(in, read, orders);
+        return bodies;
+      };
+      const Bytes bytes = from_hex(snapshot[2].get<std::string>());
+      const std::vector<Sent> bodies =
+          decode(from_hex(snapshot[1].get<std::string>()), kPacked, FixedOrders(), twins);
+      REQUIRE(decode(bytes, kCompact, AdaptiveOrders(), reading) == bodies);
+
+      BitWriter out;
+      const auto write = [&](std::span<const Sent> run) {
+        for (const Sent& body : run) write_compact_record(out, writing[body.id], body.pose, tick, precision);
+      };
+      write_runs(out, bodies, &Sent::id, write, AdaptiveOrders());
+      REQUIRE(bytes_of(out) == bytes);
+    }
+  }
+}
+
 TEST_CASE("events are coded as the test vectors say") {
   REQUIRE(vectors()["events"].size() == 2);
   for (const auto& sample : vectors()["events"]) {
@@ -124,6 +169,7 @@ TEST_CASE("events are coded as the test vectors say") {
 }
 
 TEST_CASE("any poses at any ticks come back to within half a step") {
+  const Codec codec = GENERATE(kPacked, kCompact);
   std::mt19937 random(1);
   const auto any = [&](float size) { return std::uniform_real_distribution<float>(-size, size)(random); };
   for (const Precision precision :
@@ -136,9 +182,9 @@ TEST_CASE("any poses at any ticks come back to within half a step") {
       const auto state =
           state_at({any(size), any(size), any(size)}, {any(1), any(1), any(1), any(1)}, random() % 9 == 0);
       BitWriter out;
-      write_record(out, writing, quantise(state, precision), tick, precision);
+      codec.write(out, writing, quantise(state, precision), tick, precision);
       BitReader in(out.bytes());
-      read_record(in, reading, tick, precision);
+      codec.read(in, reading, tick, precision);
       REQUIRE(reading == writing);
 
       const fb::Transform pose = dequantise(reading.pose, precision);
@@ -151,34 +197,37 @@ TEST_CASE("any poses at any ticks come back to within half a step") {
   }
 }
 
-TEST_CASE("a thrown, spinning body takes under two bytes a record") {
+TEST_CASE("a thrown, spinning body takes under two bytes a record, and under 1.4 in compact") {
+  const Codec codec = GENERATE(kPacked, kCompact);
   Track track;
   BitWriter out;
-  for (uint32_t tick = 0; tick < 120; ++tick) write_record(out, track, thrown(tick), tick, kUsual);
-  CHECK(out.bytes().size() < 2 * 120);
+  for (uint32_t tick = 0; tick < 120; ++tick) codec.write(out, track, thrown(tick), tick, kUsual);
+  CHECK(out.bytes().size() < (codec.write == kCompact.write ? 168U : 240U));
 }
 
-TEST_CASE("tracks with different pasts agree after five records at most") {
+TEST_CASE("tracks with different pasts agree after a few records") {
+  const Codec codec = GENERATE(kPacked, kCompact);
   Track early, late;
   BitWriter out;
-  for (uint32_t tick = 0; tick < 50; ++tick) write_record(out, early, thrown(tick), tick, kUsual);
+  for (uint32_t tick = 0; tick < 50; ++tick) codec.write(out, early, thrown(tick), tick, kUsual);
   uint32_t records = 0;
   for (uint32_t tick = 50; !same_future(early, late, tick) && records < 10; ++tick, ++records) {
-    write_record(out, early, thrown(tick), tick, kUsual);
-    write_record(out, late, thrown(tick), tick, kUsual);
+    codec.write(out, early, thrown(tick), tick, kUsual);
+    codec.write(out, late, thrown(tick), tick, kUsual);
   }
-  CHECK(records >= 4);
-  CHECK(records <= 5);
+  CHECK(records >= codec.memory - 1);
+  CHECK(records <= codec.memory);
 }
 
 TEST_CASE("a stream that is cut short is an error, and noise is one or decodes to a unit rotation") {
+  const Codec codec = GENERATE(kPacked, kCompact);
   Track track;
   BitWriter out;
-  write_record(out, track, thrown(30), 30, kUsual);
+  codec.write(out, track, thrown(30), 30, kUsual);
   for (size_t size = 0; size < out.bytes().size(); ++size) {
     BitReader in(out.bytes().first(size));
     Track fresh;
-    CHECK_THROWS_WITH(read_record(in, fresh, 30, kUsual), "packed data ends too soon");
+    CHECK_THROWS_WITH(codec.read(in, fresh, 30, kUsual), "packed data ends too soon");
   }
 
   std::mt19937 random(2);
@@ -187,11 +236,11 @@ TEST_CASE("a stream that is cut short is an error, and noise is one or decodes t
     Bytes noise(40);
     for (uint8_t& byte : noise) {
       const auto bits = random();
-      byte = bits & bits >> 8 & bits >> 16;
+      byte = tick % 2 == 0 ? bits & bits >> 8 & bits >> 16 : bits | bits >> 8;  // Long codes, in either.
     }
     BitReader in(noise);
     try {
-      read_record(in, track, tick, kUsual);
+      codec.read(in, track, tick, kUsual);
       const fb::Quat q = dequantise(track.pose, kUsual).rotation();
       REQUIRE(q.x() * q.x() + q.y() * q.y() + q.z() * q.z() + q.w() * q.w() == Approx(1));
     } catch (const ProtocolError&) {

@@ -15,7 +15,8 @@ namespace arbiter::client {
 using Time = std::chrono::nanoseconds;
 
 enum class Role : uint8_t { spectator, player, controller };
-enum class Encoding : uint8_t { plain, packed };
+/// `compact` gives the values of `packed` in fewer bytes, and costs both ends more time.
+enum class Encoding : uint8_t { plain, packed, compact };
 
 /// How much is made of each snapshot.
 enum class Detail : uint8_t {
