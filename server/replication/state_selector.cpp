@@ -174,7 +174,7 @@ bool StateSelector::surely_fits(size_t max_bytes, const Scratch& scratch) const 
   return bits / 8 <= max_bytes;
 }
 
-void StateSelector::send_all(const ReplicatedState& world, Scratch& scratch) {
+[[gnu::flatten]] void StateSelector::send_all(const ReplicatedState& world, Scratch& scratch) {
   const std::span<const Record> shared = channel_->records();
   scratch.records.clear();
   auto next = scratch.synced.begin();
