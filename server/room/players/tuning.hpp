@@ -27,7 +27,7 @@ inline constexpr float kIdleSpinKept = 0.9F;
 
 /// Of the standing height, unless `crouch_height` is given.
 inline constexpr float kCrouchedHeight = 2.0F / 3;
-/// A walker that stands up pushes aside what has less than this share of its mass.
+/// A body is light if it has less than this share of a walker's mass. One that stands up pushes it aside.
 inline constexpr float kLiftedMass = 0.25F;
 /// The eyes are this share of the way from the middle to the top: 1.65 m up, for the default walker.
 inline constexpr float kEyeHeight = 5.0F / 6;
@@ -46,6 +46,8 @@ inline constexpr float kSurfacedImmersion = 0.9F;
 
 /// A walker that leaves its ground faster than this has been thrown, and is not snapped back down.
 inline constexpr float kLaunchSpeed_mps = 0.5F;
+/// A light body is no foothold if it moves this fast against both the walker and its last ground.
+inline constexpr float kLooseGround_mps = 2;
 /// A walker with no more than this under its feet needs no probe.
 inline constexpr float kGroundedDistance_m = 0.001F;
 /// Normals whose cosine is above this (0.8 degrees) belong to one plane.

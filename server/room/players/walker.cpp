@@ -208,6 +208,7 @@ void Walker::land() {
   // The solver has turned some of the fall into a slide down the slope, which is undone here.
   const Vec3 velocity = obstructed ? state_.velocity : player_.ground_velocity + player_.walk_velocity;
   const Ground ground = probe(touched).support(floor->other, floor->point, floor->normal).value_or(touched);
+  if (shoots_away(ground, velocity_of(ground))) return;
   player_.ground_velocity = ground_velocity;
   stand({state_.pose.position, ground}, movement_.horizontal(velocity - ground_velocity));
 }
@@ -253,11 +254,25 @@ std::optional<Foothold> Walker::ground_from_contacts() const {
   return Foothold{state_.pose.position, ground};
 }
 
+/// A walker takes on its ground's velocity. From a lighter body that its own weight has squeezed out or set
+/// spinning, that would be energy from nowhere.
+bool Walker::shoots_away(const Ground& ground, Vec3 velocity) const {
+  if (!is_dynamic(ground.body) || world_.mass(ground.body) >= tuning::kLiftedMass * world_.mass(player_.body))
+    return false;
+  return length(velocity - player_.ground_velocity) > tuning::kLooseGround_mps &&
+         length(velocity - state_.velocity) > tuning::kLooseGround_mps;
+}
+
 void Walker::stand(const Foothold& foothold, Vec3 walk_velocity) {
   assert(world_.contains(foothold.ground.body));
+  const Vec3 ground_velocity = velocity_of(foothold.ground);
+  if (shoots_away(foothold.ground, ground_velocity)) {
+    player_.ground = {};
+    player_.walk_velocity = walk_velocity;
+    return;
+  }
   Ground& ground = player_.ground = foothold.ground;
   ground.body_pose = world_.state(ground.body).pose;
-  const Vec3 ground_velocity = velocity_of(ground);
   if (is_dynamic(ground.body))
     walk_velocity += movement_.horizontal(player_.ground_velocity - ground_velocity);
   player_.ground_velocity = ground_velocity;

@@ -34,6 +34,7 @@ class Walker {
   /// The mean normal of the walkable, or else the steep, contacts that have pushed it up; zero if none has.
   Vec3 uphill_push(bool walkable) const;
   std::optional<Foothold> ground_from_contacts() const;
+  bool shoots_away(const Ground& ground, Vec3 velocity) const;
   void stand(const Foothold& foothold, Vec3 walk_velocity);
 
   GroundProbe probe(const Ground& from) const { return {world_, movement_, player_.body, from, nearby_}; }

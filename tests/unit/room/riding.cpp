@@ -127,6 +127,19 @@ TEST_CASE("a walker can be thrown, lifted and bounced") {
   CHECK(highest(play.follow("p", 60)) == about(kWalkerHalfHeight + 2.5, 0.1));
 }
 
+TEST_CASE("light balls that a walker lands on do not launch it") {
+  const float start = GENERATE(0.0F, 0.05F, 0.1F, 0.15F, 0.2F, 0.25F);
+  Bodies bodies{slab()};
+  for (int i = 0; i < 2 * 12 * 8; ++i) {
+    const std::array<int, 3> cell{i % 12, i / 96, i / 12 % 8};
+    const Vec3 at{static_cast<float>(cell[0]), static_cast<float>(cell[1]), static_cast<float>(cell[2])};
+    bodies.push_back(ball("b" + std::to_string(i), Vec3{1, 0.2F, -1.1F} + at * 0.32F, 0.15F).mass(0.5F));
+  }
+  Play play(bodies, {start, 0, 0});
+  const float jump = highest(play.go({1, 0, 0}, 40, true));
+  CHECK(highest(play.go({0.5F, 0, 0}, 150)) <= jump);
+}
+
 TEST_CASE("a walker whose ground goes cannot jump, and falls at once") {
   const Command change =
       GENERATE(as<Command>{}, Remove{"floor"}, Set{.body = "floor", .position = Vec3{0, -50, 0}},
