@@ -6,6 +6,16 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # By default it stops inlining in a large unit, and then calls even the arithmetic of vectors.
   add_compile_options($<$<CONFIG:Release>:--param=inline-unit-growth=200>)
+  # By default it copies any struct of a few wide vectors through the stack.
+  add_compile_options(--param=sra-max-scalarization-size-Ospeed=8192 --param=dse-max-object-size=8192
+                      --param=sra-max-propagations=512)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    # It would clear and copy small structs with `rep` instructions, which are slow to start.
+    set(strategy "vector_loop:1024:noalign,libcall:-1:noalign")
+    add_compile_options(-mmemset-strategy=${strategy} -mmemcpy-strategy=${strategy})
+  endif()
+  # It would turn the kernels' loops over addresses into vectors, and then take each lane out again.
+  set(ARBITER_KERNEL_OPTIONS -fno-tree-vectorize)
   # Nothing reads the exception flags, so a choice between two floats needs no branch. No result changes.
   add_compile_options(-fno-trapping-math)
 endif()
@@ -31,3 +41,4 @@ arbiter_library(physics
     world/trigger_sweep.cpp world/validate.cpp world/vehicles.cpp
   PUBLIC arbiter_math arbiter_memory arbiter_shapes
   PRIVATE arbiter_broadphase arbiter_narrowphase arbiter_solver arbiter_direct Threads::Threads)
+set_source_files_properties(world/contact_recycling.cpp PROPERTIES COMPILE_OPTIONS "${ARBITER_KERNEL_OPTIONS}")

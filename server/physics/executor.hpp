@@ -10,7 +10,8 @@ namespace arbiter::physics {
 /// Runs a world's parallel loops. No result depends on how it divides them.
 class Executor {
  public:
-  /// Handles the items [begin, end). No two calls that run at once have the same `worker`.
+  /// Handles the items [begin, end). No two calls that run at once have the same `worker`, and 0 is
+  /// the calling thread.
   using Task = FunctionRef<void(uint32_t begin, uint32_t end, uint32_t worker)>;
 
   virtual ~Executor() = default;

@@ -41,7 +41,7 @@ inline constexpr uint32_t kPointIterations = 2;
 /// The same for restitution, which is solved only once in a step and must come out symmetric.
 inline constexpr uint32_t kRestitutionIterations = 8;
 /// Two bodies turn together, as on a turntable, if they spin faster than this, and this many times faster
-/// than their relative spin. Friction then follows the circle, and their contact is not recycled.
+/// than their relative spin. Friction then follows the circle, and a recycled contact turns with them.
 inline constexpr float kCommonSpin_radps = 0.02F;
 inline constexpr float kCommonSpinRatio = 2;
 /// Static friction applies below this sliding speed.
@@ -119,7 +119,7 @@ inline constexpr float kRecycleDistance_m = 0.015F;
 inline constexpr float kFaceRecycleDistance_m = 0.04F;
 inline constexpr float kRecycleFraction = 0.1F;
 /// A fat AABB is extended along the motion, and padded by the lesser of a length and a part of the radius.
-inline constexpr float kBoxLookahead_steps = 4;
+inline constexpr uint32_t kBoxLookahead_steps = 4;
 inline constexpr float kBoxPadding_m = 0.04F;
 inline constexpr float kBoxPaddingFraction = 0.2F;
 

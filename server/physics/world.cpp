@@ -24,12 +24,21 @@ WorldState::WorldState(const WorldSettings& world_settings, Executor& world_exec
       direct_solver({solver.step_s(), solver.substep_s(), settings.bounce_threshold}),
       workers(executor.workers(), Worker(manifolds)) {}
 
-void WorldState::for_active_pairs(FunctionRef<void(std::span<Pair>, Worker&)> visit) {
-  ChunkQueue chunks(pairs.active_count(), kPairsPerChunk);
-  executor.for_each(pairs.active_count(), kPairsPerChunk, [&](uint32_t, uint32_t, uint32_t worker) {
+void WorldState::for_active_pairs(uint32_t chunk, FunctionRef<void(std::span<Pair>, Worker&)> visit) {
+  ChunkQueue chunks(pairs.active_count(), chunk);
+  executor.for_each(pairs.active_count(), chunk, [&](uint32_t, uint32_t, uint32_t worker) {
     chunks.drain([&](uint32_t first, uint32_t count) {
       visit(pairs.active().subspan(first, count), workers[worker]);
     });
+  });
+}
+
+void WorldState::for_active_pairs(FunctionRef<void(std::span<Pair>, Worker&)> visit) {
+  constexpr uint32_t kChunkGrain = 8;
+  const uint32_t count = pairs.active_count(), chunks = (count + kPairsPerChunk - 1) / kPairsPerChunk;
+  executor.for_each(chunks, kChunkGrain, [&](uint32_t begin, uint32_t end, uint32_t worker) {
+    for (uint32_t first = begin * kPairsPerChunk; first < end * kPairsPerChunk; first += kPairsPerChunk)
+      visit(pairs.active().subspan(first, std::min(kPairsPerChunk, count - first)), workers[worker]);
   });
 }
 

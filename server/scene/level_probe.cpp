@@ -42,15 +42,17 @@ void find_sides(const physics::Shape& shape, const Transform& pose, Vec3 world_p
   const auto* instance = std::get_if<physics::MeshInstance>(&shape);
   const Vec3 scale = instance ? instance->scale : splat(1), unscale{1 / scale.x, 1 / scale.y, 1 / scale.z};
   const Aabb box = box_around(point * unscale, abs(unscale) * reach);
-  std::vector<physics::Triangle> near;
-  instance ? instance->mesh->find(box, near) : std::get<physics::HeightFieldRef>(shape)->find(box, near);
-  for (const physics::Triangle& triangle : near) {
-    const auto& [a, b, c] = triangle.corners;
-    const Vec3 normal = normalize(cross(b - a, c - a) * unscale);
-    const float facing = dot(normal, direction);
-    if (std::abs(dot(normal, point - a * scale)) > reach || std::abs(facing) < 0.01F) continue;
-    (facing > 0 ? sides.back : sides.front) = true;
-  }
+  const auto visit = [&](const physics::TriangleBatch& near) {
+    for (uint32_t i = 0; i < near.count; ++i) {
+      const auto [a, b, c] = near[i].corners;
+      const Vec3 normal = normalize(cross(b - a, c - a) * unscale);
+      const float facing = dot(normal, direction);
+      if (std::abs(dot(normal, point - a * scale)) > reach || std::abs(facing) < 0.01F) continue;
+      (facing > 0 ? sides.back : sides.front) = true;
+    }
+    return true;
+  };
+  instance ? instance->mesh->find(box, visit) : std::get<physics::HeightFieldRef>(shape)->find(box, visit);
 }
 
 /// Adds about `count` points, spread over the shape as its detail is.

@@ -158,11 +158,9 @@ bool Builder::try_to_add(const Body& body, std::optional<uint32_t> ignored) {
   Scene& scene = trial.scene;
   const physics::Shape shape = shape_of(scene, body.shape);
   if (trial.room && !contains(*trial.room, physics::bounds(shape, body.pose))) return false;
-  physics::CollisionScratch scratch;
   for (uint32_t i = 0; i < scene.bodies.size(); ++i) {
     const physics::Shape other = shape_of(scene, scene.bodies[i].shape);
-    if (i != ignored &&
-        physics::overlaps({other, {}, scene.bodies[i].pose}, shape, body.pose, UINT32_MAX, scratch))
+    if (i != ignored && physics::overlaps({other, {}, scene.bodies[i].pose}, shape, body.pose, UINT32_MAX))
       return false;
   }
   scene.bodies.push_back(body);

@@ -57,10 +57,9 @@ Verdict Sensing::check_trigger(const bench::Engine& engine, uint32_t zone, uint3
   const float closing = length(engine.velocity(visitor) - engine.velocity(zone)) +
                         length(engine.angular_velocity(zone)) * physics::outer_radius(outline, {});
   const float radius = physics::outer_radius(shape, {}) + kRounding_m;
-  physics::CollisionScratch scratch;
   const auto reaches = [&](const physics::Shape& probe, float seconds) {
     return physics::overlaps({outline, {}, earlier_pose(engine, zone, seconds)}, probe,
-                             earlier_pose(engine, visitor, seconds), UINT32_MAX, scratch);
+                             earlier_pose(engine, visitor, seconds), UINT32_MAX);
   };
   const auto broken = [&](std::string_view how) {
     return Violation{Law::events, fmt::format("#{} {}", serial(visitor), how)};

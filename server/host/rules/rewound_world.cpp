@@ -70,10 +70,9 @@ room::Answer RewoundWorld::answer(const room::Overlap& query) const {
   const auto unchanged = [&](BodyId body) { return is_as_it_was(body); };
   std::vector<BodyId> found;
   room_.world().overlap(query.shape, pose, {.mask = query.mask, .accept = unchanged, .work = &work_}, found);
-  physics::CollisionScratch scratch;
   for_each_near({pose.position, {}, 0}, physics::outer_radius(query.shape, {}),
                 [&](BodyId body, const Collider& target) {
-                  if (physics::overlaps(target, query.shape, pose, query.mask, scratch, {&work_}))
+                  if (physics::overlaps(target, query.shape, pose, query.mask, {&work_}))
                     found.push_back(body);
                 });
 

@@ -8,7 +8,10 @@
 namespace arbiter::physics {
 namespace {
 
-constexpr size_t kMaxUnsorted = 128;
+constexpr size_t kMaxUnsorted = 4096;
+// Costs, in tests of an unsorted box. They only choose between ways to the same pairs.
+constexpr size_t kQueryCost = 1200;
+constexpr size_t kSweepCost = 400;  // To rebuild and search it, for each body.
 constexpr uint32_t kSearchGrain = 256;
 
 constexpr float kMaxRayPieces = 32;
@@ -46,10 +49,10 @@ void Broadphase::enter(uint32_t id) {
   Status& status = status_[id];
   if (status.partition == Partition::statics) statics_.insert(id, proxies_[id].box);
   if (status.partition == Partition::sleepers) sleepers_.insert(id, proxies_[id].box);
-  if (status.partition != Partition::awake || status.unsorted || sweep_is_stale_) return;
-  status.unsorted = true;
-  unsorted_.push_back(id);
-  sweep_is_stale_ = unsorted_.size() > std::min(kMaxUnsorted, 4 + awake_.size() / 8);
+  if (status.partition != Partition::awake || sweep_is_stale_) return;
+  if (status.unsorted == 0) status.unsorted = static_cast<uint16_t>(unsorted_.add(id) + 1);
+  unsorted_.set_box(status.unsorted - 1, proxies_[id].box);
+  sweep_is_stale_ = unsorted_.size() > std::min(kMaxUnsorted, 4 + awake_.size() / 4);
 }
 
 void Broadphase::leave(uint32_t id) {
@@ -127,21 +130,27 @@ void Broadphase::rebuild_sweep() {
                        }
                      });
   sweep_.build(executor_);
-  for (const uint32_t id : unsorted_) status_[id].unsorted = false;
+  for (const uint32_t id : unsorted_.ids()) status_[id].unsorted = 0;
   unsorted_.clear();
+  unsorted_tests_ = 0;
   sweep_is_stale_ = false;
+}
+
+/// Rebuilds the sweep if it is stale, or once queries have spent as much on the unsorted boxes as that costs.
+void Broadphase::prepare_query() {
+  unsorted_tests_ += unsorted_.size();
+  if (sweep_is_stale_ || unsorted_tests_ > kSweepCost * awake_.size()) rebuild_sweep();
 }
 
 void Broadphase::find_awake(const Aabb& box, std::vector<uint32_t>& found) const {
   const auto first = static_cast<ptrdiff_t>(found.size());
-  sweep_.find(box, found);
-  const auto outdated = [&](uint32_t id) {
-    return status_[id].partition != Partition::awake || status_[id].unsorted;
+  const auto drop = [&](const auto& test) {
+    found.erase(std::remove_if(found.begin() + first, found.end(), test), found.end());
   };
-  found.erase(std::remove_if(found.begin() + first, found.end(), outdated), found.end());
-  for (const uint32_t id : unsorted_) {
-    if (overlaps(box, proxies_[id].box) && status_[id].partition == Partition::awake) found.push_back(id);
-  }
+  sweep_.find(box, found);
+  drop([&](uint32_t id) { return status_[id].unsorted != 0; });
+  unsorted_.find(box, found);
+  drop([&](uint32_t id) { return status_[id].partition != Partition::awake; });
 }
 
 std::span<const IdPair> Broadphase::find_new_pairs(FunctionRef<bool(uint32_t, uint32_t)> accept) {
@@ -152,7 +161,8 @@ std::span<const IdPair> Broadphase::find_new_pairs(FunctionRef<bool(uint32_t, ui
   };
 
   // If many bodies moved, one sweep finds all awake pairs. If few did, each makes a box query.
-  const bool sweeping = sweep_is_stale_;
+  const bool sweeping =
+      sweep_is_stale_ || moved_.size() * (kQueryCost + unsorted_.size()) > kSweepCost * (awake_.size() + 16);
   if (sweeping) {
     rebuild_sweep();
     sweep_.for_each_slab(executor_, [&](uint32_t slab, uint32_t worker) {
@@ -210,13 +220,13 @@ void Broadphase::find(const Aabb& box, std::vector<uint32_t>& found) {
 }
 
 void Broadphase::find_among_awake(const Aabb& box, std::vector<uint32_t>& found) {
-  if (sweep_is_stale_) rebuild_sweep();
+  prepare_query();
   find_awake(box, found);
 }
 
 /// Sweep and prune answers only box queries, so the ray is covered by a row of boxes, nearest first.
 void Broadphase::cast_awake(Ray ray, Vec3 half_size, FunctionRef<float(uint32_t)> visit) {
-  if (sweep_is_stale_) rebuild_sweep();
+  prepare_query();
   const auto interval_in = [&](const Aabb& box) {
     return clip_ray(ray, {box.min - half_size, box.max + half_size});
   };
@@ -225,7 +235,10 @@ void Broadphase::cast_awake(Ray ray, Vec3 half_size, FunctionRef<float(uint32_t)
     if (status_[id].partition == Partition::awake && interval.enter <= interval.exit && interval.exit >= from)
       ray.max_distance = visit(id);
   };
-  for (const uint32_t id : unsorted_) visit_if_met(id, 0);
+  std::vector<uint32_t>& found = workers_[0].candidates;
+  found.clear();
+  unsorted_.find(sweep(box_around(ray.origin, half_size), ray.direction * ray.max_distance), found);
+  for (const uint32_t id : found) visit_if_met(id, 0);
   if (sweep_.bounds().empty()) return;
 
   const RayInterval whole = interval_in(sweep_.bounds());
@@ -233,7 +246,6 @@ void Broadphase::cast_awake(Ray ray, Vec3 half_size, FunctionRef<float(uint32_t)
   const float pieces =
       std::ceil(clamp((whole.exit - whole.enter) / (2 * sweep_.slab_width()), 1, kMaxRayPieces));
   const float piece = (whole.exit - whole.enter) / pieces;
-  std::vector<uint32_t>& found = workers_[0].candidates;
   for (int i = 0; i < static_cast<int>(pieces); ++i) {
     const float from = whole.enter + static_cast<float>(i) * piece;
     if (from > ray.max_distance) break;
@@ -241,7 +253,7 @@ void Broadphase::cast_awake(Ray ray, Vec3 half_size, FunctionRef<float(uint32_t)
     sweep_.find(sweep(box_around(ray.origin + ray.direction * from, half_size), ray.direction * piece),
                 found);
     for (const uint32_t id : found) {
-      if (!status_[id].unsorted) visit_if_met(id, from);
+      if (status_[id].unsorted == 0) visit_if_met(id, from);
     }
   }
 }

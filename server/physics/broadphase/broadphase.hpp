@@ -1,6 +1,7 @@
 #pragma once
 
 #include "physics/broadphase/body_octree.hpp"
+#include "physics/broadphase/box_list.hpp"
 #include "physics/broadphase/sweep_and_prune.hpp"
 #include "physics/executor.hpp"
 
@@ -38,6 +39,8 @@ class Broadphase {
   /// Whether the body is in that partition, and a query there finds it. For the validator.
   bool holds(uint32_t id, Partition partition);
   bool any_moved() const { return !moved_.empty(); }
+  /// Since the last search. Some may have been removed.
+  std::span<const uint32_t> moved() const { return moved_; }
   bool have_separated(uint32_t a, uint32_t b) const {
     return (status_[a].moved || status_[b].moved) && !overlaps(proxies_[a].box, proxies_[b].box);
   }
@@ -65,7 +68,8 @@ class Broadphase {
   struct Status {
     Partition partition = Partition::none;
     bool moved = false;
-    bool unsorted = false;  // Awake, and moved since the sweep was built.
+    uint16_t unsorted =
+        0;  // One more than its index in `unsorted_`, if it has moved since the sweep was built.
   };
 
   struct alignas(64) Worker {
@@ -77,6 +81,7 @@ class Broadphase {
   void leave(uint32_t id);
   void mark_moved(uint32_t id);
   void rebuild_sweep();
+  void prepare_query();
   void find_awake(const Aabb& box, std::vector<uint32_t>& found) const;
   void cast_awake(Ray ray, Vec3 half_size, FunctionRef<float(uint32_t)> visit);
 
@@ -88,8 +93,9 @@ class Broadphase {
 
   BodyOctree statics_, sleepers_;
   SweepAndPrune sweep_;
-  std::vector<uint32_t> unsorted_;  // While these are few, brute force beats rebuilding the sweep.
+  BoxList unsorted_;  // While these are few, brute force beats rebuilding the sweep.
   bool sweep_is_stale_ = false;
+  size_t unsorted_tests_ = 0;  // By queries, since the sweep was built.
 
   std::vector<Worker> workers_;  // By worker.
 };

@@ -11,14 +11,18 @@
 
 namespace arbiter {
 
-/// Asks for transparent huge pages under an array that is too large for the TLB.
-template <class T>
+/// Asks for transparent huge pages under an array that fills at least `kLeastPages` of them.
+template <class T, size_t kLeastPages = 3>
 struct LargeAllocator {
   using value_type = T;
+  template <class Other>
+  struct rebind {  // NOLINT(readability-identifier-naming)
+    using other = LargeAllocator<Other, kLeastPages>;
+  };
 
   LargeAllocator() = default;
   template <class Other>
-  explicit LargeAllocator(const LargeAllocator<Other>&) {}
+  explicit LargeAllocator(const LargeAllocator<Other, kLeastPages>&) {}
   friend bool operator==(LargeAllocator, LargeAllocator) = default;
 
   T* allocate(size_t count) {
@@ -34,7 +38,7 @@ struct LargeAllocator {
  private:
   static constexpr size_t kHugePage = size_t{2} << 20;
 
-  static bool is_large(size_t count) { return count * sizeof(T) >= 3 * kHugePage; }
+  static bool is_large(size_t count) { return count * sizeof(T) >= kLeastPages * kHugePage; }
   static std::align_val_t alignment(size_t count) {
     return std::align_val_t{is_large(count) ? kHugePage : std::max(alignof(T), alignof(std::max_align_t))};
   }
@@ -43,5 +47,9 @@ struct LargeAllocator {
 /// For large arrays with random access, such as those with an item for each body.
 template <class T>
 using LargeVector = std::vector<T, LargeAllocator<T>>;
+
+/// For one that is allocated once and filled. A huge page wastes nothing there, and spares 511 page faults.
+template <class T>
+using FullVector = std::vector<T, LargeAllocator<T, 1>>;
 
 }  // namespace arbiter

@@ -10,13 +10,14 @@ namespace arbiter {
 /// An array that is refilled on each use. take() neither copies nor clears, so unused pages stay unmapped.
 template <class T>
 class Scratch {
+  static_assert(std::is_trivially_copyable_v<T>);
+
  public:
   T* take(size_t count) {
     if (count > items_.get_deleter().capacity) {
       const size_t capacity = count + count / 2;
       items_ = {nullptr, Release{0}};
       items_ = {LargeAllocator<T>().allocate(capacity), Release{capacity}};
-      std::uninitialized_default_construct_n(items_.get(), capacity);
     }
     return items_.get();
   }

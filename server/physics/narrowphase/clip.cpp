@@ -21,11 +21,7 @@ constexpr float kLeaningCosine = 0.999F;
 void add_points(const Vec3x4& at, Mask4 wanted, Float4 heights, Vec up, SeparationRange range,
                 ContactPoints& points) {
   const Float4 separations = max4(heights, all(range.min));
-  const Vec3x4 midway = at - all(up) * (separations * 0.5F);
-  for (uint32_t left = bits(wanted & (heights <= range.max)); left != 0; left &= left - 1) {
-    const int lane = __builtin_ctz(left);
-    points.push_back({midway[lane], separations[lane]});
-  }
+  points.append({at - all(up) * (separations * 0.5F), separations}, wanted & (heights <= range.max));
 }
 
 Float4 heights_over(const Feature& face, const Vec3x4& at, Vec up) {

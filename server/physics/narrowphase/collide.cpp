@@ -43,6 +43,7 @@ float collide_spheres(Vec offset, float radius_a, float radius_b, Vec motion, st
 float collide_parts(const Collider& a, const Collider& b, Vec origin, const SweepPath& path,
                     CollisionScratch& scratch) {
   assert(!has_mesh_or_plane(b.shape));
+  scratch.cost += is_mesh(a.shape) ? 6 : 1;
   if (is_mesh(a.shape)) return collide_mesh({a.shape, a.pose, origin}, b, path, scratch);
   return collide_convex(piece_of(a, origin), piece_of(b, origin), path, scratch.patches);
 }
@@ -115,7 +116,7 @@ float collide_compounds(const Collider& a, const Collider& b, const RelativeMoti
 }
 
 float collide_shapes(const Collider& a, const Collider& b, const RelativeMotion& relative,
-                     CollisionScratch& scratch) {
+                     CollisionScratch& scratch, SimplexCache* cache) {
   const auto *sphere_a = std::get_if<Sphere>(&a.shape), *sphere_b = std::get_if<Sphere>(&b.shape);
   const bool compound =
       std::holds_alternative<CompoundRef>(a.shape) || std::holds_alternative<CompoundRef>(b.shape);
@@ -124,8 +125,15 @@ float collide_shapes(const Collider& a, const Collider& b, const RelativeMotion&
     return collide_spheres(b.pose.position - a.pose.position, sphere_a->radius, sphere_b->radius,
                            relative.motion, scratch.patches);
   }
-  const SweepPath path{relative.motion, relative.coasting, {0, 0, 1},         relative.spin,
-                       relative.level,  relative.planar,   relative.occluders};
+  const SweepPath path{relative.motion,
+                       relative.coasting,
+                       {0, 0, 1},
+                       relative.spin,
+                       relative.level,
+                       relative.planar,
+                       relative.occluders,
+                       false,
+                       compound ? nullptr : cache};
   return compound ? collide_compounds(a, b, relative, path, scratch)
                   : collide_parts(a, b, b.pose.position, path, scratch);
 }
@@ -141,10 +149,10 @@ std::array<const Material*, 2> materials_of(const Collider& a, const Collider& b
   return {&material_of(a, parts >> 16), &material_of(b, parts & 0xFFFF)};
 }
 
-float collide(const Collider& a, const Collider& b, const RelativeMotion& relative,
-              CollisionScratch& scratch) {
+float collide(const Collider& a, const Collider& b, const RelativeMotion& relative, CollisionScratch& scratch,
+              SimplexCache* cache) {
   scratch.patches.clear();
-  const float distance = collide_shapes(a, b, relative, scratch);
+  const float distance = collide_shapes(a, b, relative, scratch, cache);
   assert(scratch.patches.size() <= kMaxPatches);
   if (relative.planar) collision::flatten_patches(scratch.patches);
   return max(distance, 0);

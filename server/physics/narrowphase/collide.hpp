@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "physics/shapes/float4.hpp"
+#include "physics/narrowphase/simplex_cache.hpp"
 #include "physics/shapes/mesh.hpp"
 #include "physics/shapes/ray.hpp"
 
@@ -94,30 +94,28 @@ struct CollisionScratch {
   ~CollisionScratch();
 
   std::vector<Patch> patches;
-  std::vector<Triangle> triangles;
   std::vector<collision::Candidate> candidates;
   std::vector<collision::Candidate*> pending;
   std::vector<Occluder> occluders;
-  std::vector<Float4> distances;
+  uint32_t cost = 0;  // A running total of the work done, in tests of two convex pieces.
 };
 
 /// Generates contacts. Replaces `scratch.patches` with those of the solid parts of a and b that are within
 /// the speculative distance, or that the motion brings into touch. A near miss gets none that would stop it.
 /// b has no mesh or plane. Children with equal materials share patches. If there are no patches, it returns a
-/// lower bound of the distance in m, or 0 if that is unknown.
-float collide(const Collider& a, const Collider& b, const RelativeMotion& relative,
-              CollisionScratch& scratch);
+/// lower bound of the distance in m, or 0 if that is unknown. Two convex shapes read and renew `cache`.
+float collide(const Collider& a, const Collider& b, const RelativeMotion& relative, CollisionScratch& scratch,
+              SimplexCache* cache = nullptr);
 
 enum class TriggerOverlap : uint8_t { nothing, crossed, inside };
 
 /// Whether a solid part of `visitor` is inside a trigger part of `trigger` now, or else crossed one during
 /// the relative `motion` that brought it here.
-TriggerOverlap test_trigger(const Collider& trigger, const Collider& visitor, Vec3 motion,
-                            CollisionScratch& scratch);
+TriggerOverlap test_trigger(const Collider& trigger, const Collider& visitor, Vec3 motion);
 
 /// Whether `shape` overlaps a solid part of `target` whose layer is in `mask`. `shape` has no mesh or plane.
 bool overlaps(const Collider& target, const Shape& shape, const Transform& pose, uint32_t mask,
-              CollisionScratch& scratch, WorkBudget budget = {});
+              WorkBudget budget = {});
 
 struct CastHit {
   float distance = 0;

@@ -2,7 +2,7 @@
 // One convex piece of a shape, placed in the frame where a pair is tested. That frame's origin is always near
 // the moving body, so precision does not depend on where in the world the pair is.
 
-#include "physics/narrowphase/vec.hpp"
+#include "physics/narrowphase/lanes.hpp"
 #include "physics/shapes/hull.hpp"
 #include "physics/shapes/shape.hpp"
 
@@ -33,22 +33,38 @@ inline Convex moved(Convex c, Vec offset) {
 /// The unit vector from a cylinder's axis towards `local`.
 inline Vec radial(Vec local) { return normalize(local * Vec{1, 0, 1}, Vec{1, 0, 0}); }
 
+/// The index of the core's farthest vertex along `direction`. A cylinder has none.
+inline uint32_t support_vertex(const Convex& c, Vec direction) {
+  assert(c.kind != Convex::plane && c.kind != Convex::cylinder);
+  if (c.kind == Convex::point) return 0;
+  if (c.kind == Convex::segment) return std::signbit(dot(c.half, direction)) ? 1 : 0;
+  const Vec d = transpose_times(c.axes, direction);
+  if (c.kind == Convex::hull) return c.polyhedron->support(d.plain());
+  if (c.kind == Convex::box) return bits(reinterpret_cast<Mask4>(d.lanes) >> 31) & 7;
+  return static_cast<uint32_t>(lane_of(d.lanes, max_component(d)));
+}
+
+/// A vertex of the core, relative to the centre.
+inline Vec vertex(const Convex& c, uint32_t index) {
+  switch (c.kind) {
+    case Convex::hull:
+      return c.axes * Vec(c.polyhedron->arm(index));
+    case Convex::box:
+      return c.axes *
+             Vec((Mask4{1, 2, 4, 0} & static_cast<int32_t>(index)) != 0 ? -c.half.lanes : c.half.lanes);
+    case Convex::triangle:
+      return c.axes.columns[std::min(index, 2U)];
+    default:
+      return c.kind == Convex::point ? Vec{} : index == 0 ? c.half : -c.half;
+  }
+}
+
 /// The support mapping: the core's farthest point along `direction`, relative to the centre.
 inline Vec support(const Convex& c, Vec direction) {
-  assert(c.kind != Convex::plane);
-  if (c.kind == Convex::point) return {};
   if (c.kind == Convex::segment) return c.half * sign(dot(c.half, direction));
+  if (c.kind != Convex::cylinder) return vertex(c, support_vertex(c, direction));
   const Vec d = transpose_times(c.axes, direction);
-  switch (c.kind) {
-    case Convex::box:
-      return c.axes * (c.half * d.signs());
-    case Convex::cylinder:
-      return c.axes * (c.half * (radial(d) + Vec{0, sign(d.y()), 0}));
-    case Convex::hull:
-      return c.axes * Vec(c.polyhedron->arm(c.polyhedron->support(d.plain())));
-    default:
-      return c.axes[d.x() >= d.y() && d.x() >= d.z() ? 0 : d.y() >= d.z() ? 1 : 2];
-  }
+  return c.axes * (c.half * (radial(d) + Vec{0, sign(d.y()), 0}));
 }
 
 /// The support function, convex radius included, along a unit `direction`; for a plane, along its normal.

@@ -35,7 +35,7 @@ void find_contact_points(const Convex& a, const Convex& b, const SeparatingAxis&
     const Vec on_line = b.kind == Convex::point
                             ? b.center - axis.normal * (b.convex_radius + axis.separation / 2)
                             : a.center + axis.normal * (a.convex_radius + axis.separation / 2);
-    return points.push_back({on_line, axis.separation});
+    return points.push_back(on_line, axis.separation);
   }
   const SeparationRange range{axis.separation, margin};
   if (a.kind == Convex::plane) {
@@ -47,21 +47,21 @@ void find_contact_points(const Convex& a, const Convex& b, const SeparatingAxis&
     if (points.empty()) clip_side_to_edge(of_b, of_a, -axis.normal, range, points);
   }
   float deepest = kInfinity;
-  for (const ContactPoint& point : points) deepest = min(deepest, point.separation);
+  for (uint32_t i = 0; i < points.size(); ++i) deepest = min(deepest, points.separation(i));
   if (deepest <= axis.separation + kTouchDistance_m / 2) return;
   // Vertex against vertex, clipping may miss the deepest point. It is added if the two really touch.
   // A cylinder's side is clipped as a line, which may lie beside a face that its curve still presses on.
   const bool curved = a.kind == Convex::cylinder || b.kind == Convex::cylinder;
   const float allowed = curved ? 2 * kTouchDistance_m : tuning::kLinearSlop_m;
   if (axis.has_point || (axis.separation <= kTouchDistance_m && deepest > axis.separation + allowed)) {
-    points.push_back({witness_point(a, b, axis), axis.separation});
+    points.push_back(witness_point(a, b, axis), axis.separation);
   }
 }
 
 }  // namespace
 
 SeparatingAxis find_separating_axis(const Convex& a, const Convex& b, const SweepPath& path) {
-  if (!path.planar) return find_separating_axis(a, b, Reach{path.motion, path.spin});
+  if (!path.planar) return find_separating_axis(a, b, Reach{path.motion, path.spin}, path.cache);
   SeparatingAxis axis = find_separating_axis(a, b);
   if (axis.separation <= kTouchDistance_m && a.kind != Convex::plane &&
       std::abs(dot(axis.normal, path.depth_axis)) > 0.9F && share_depth(a, b, path.depth_axis)) {
@@ -116,9 +116,11 @@ void add_patch(const ContactPoints& points, Vec normal, float time, const SweepP
   if (points.size() > 4) {
     reduce_points(points, patch);
   } else {
-    for (const ContactPoint& point : points) {
-      patch.points[patch.count] = point.position.plain();
-      patch.separations[patch.count++] = point.separation;
+    const ContactQuad four = points.quad(0);
+    patch.count = points.size();
+    for (int i = 0; i < 4; ++i) {
+      patch.points[i] = four.positions[i].plain();
+      patch.separations[i] = four.separations[i];
     }
   }
   if (time == 0) return;
@@ -156,12 +158,11 @@ void add_plane_patch(const Convex& a, const Convex& b, Vec normal, float separat
   add_patch(points, normal, time, path, patches);
 }
 
-void add_patch_along(const Convex& a, const Convex& b, Vec normal, float time, const SweepPath& path,
+void add_patch_along(const Convex& a, const Feature& of_b, Vec normal, float time, const SweepPath& path,
                      std::vector<Patch>& patches) {
-  if (b.kind == Convex::point) return;
+  if (of_b.count == 1) return;
   ContactPoints points;
-  const SeparationRange range{.max = path.margin(normal)};
-  clip(Feature(a, normal), Feature(moved(b, path.motion * time), -normal), normal, range, points);
+  clip(Feature(a, normal), of_b, normal, {.max = path.margin(normal)}, points);
   add_patch(points, normal, time, path, patches);
 }
 

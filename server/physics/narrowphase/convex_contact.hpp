@@ -19,6 +19,7 @@ struct SweepPath {
   bool planar = false;
   std::span<const Occluder> occluders;
   bool across_children = false;  // b touches several children of a, so an edge may be internal.
+  SimplexCache* cache = nullptr;
 
   /// How far the motion closes the separation along `normal`, in m.
   float closing(Vec normal) const { return -dot(motion, normal); }
@@ -64,8 +65,9 @@ void add_contact_patch(const Convex& a, const Convex& b, const TimeOfImpact& toi
 void add_plane_patch(const Convex& a, const Convex& b, Vec normal, float separation, const SweepPath& path,
                      std::vector<Patch>& patches);
 
-/// Appends the patch at `time` along a given normal, which need not be the separating axis.
-void add_patch_along(const Convex& a, const Convex& b, Vec normal, float time, const SweepPath& path,
+/// Appends the patch at `time` along a given normal, which need not be the separating axis. `of_b` is the
+/// feature that faces a at that time.
+void add_patch_along(const Convex& a, const Feature& of_b, Vec normal, float time, const SweepPath& path,
                      std::vector<Patch>& patches);
 
 /// Appends the contact of two pieces, if they have one, and returns their separation now.

@@ -24,9 +24,10 @@ class Polytope {
     std::array<uint8_t, 3> corners;
   };
 
-  explicit Polytope(std::array<DVec3, 4> p) {
-    if (dot(cross(p[1] - p[0], p[2] - p[0]), p[3] - p[0]) > 0) std::swap(p[0], p[1]);
-    for (const DVec3& corner : p) vertices_.push_back(corner);
+  explicit Polytope(const std::array<SimplexVertex, 4>& corners) {
+    const auto edge = [&](size_t i) { return corners[i].point - corners[0].point; };
+    const size_t first = dot(cross(edge(1), edge(2)), edge(3)) > 0 ? 1 : 0;
+    for (const size_t i : {first, 1 - first, size_t{2}, size_t{3}}) vertices_.push_back(corners[i]);
     add_face(0, 1, 2);
     add_face(1, 0, 3);
     add_face(2, 1, 3);
@@ -35,13 +36,17 @@ class Polytope {
 
   Face nearest_face() const { return *std::ranges::min_element(faces_, {}, &Face::offset); }
 
+  Simplex simplex_of(const Face& face) const {
+    return {{vertices_[face.corners[0]], vertices_[face.corners[1]], vertices_[face.corners[2]]}, 3};
+  }
+
   /// Replaces the faces that `corner` sees with a fan to their horizon. False when there is no room.
-  bool grow(DVec3 corner) {
+  bool grow(const SimplexVertex& corner) {
     if (vertices_.full()) return false;
     using Edge = std::array<uint8_t, 2>;
     FixedList<Edge, 6 * kMaxPolytopeVertices> horizon;
     for (uint32_t i = faces_.size(); i-- > 0;) {
-      if (dot(faces_[i].normal, corner) <= faces_[i].offset + 1e-10) continue;
+      if (dot(faces_[i].normal, corner.point) <= faces_[i].offset + 1e-10) continue;
       for (size_t k = 0; k < 3; ++k) {
         const uint8_t from = faces_[i].corners[k], to = faces_[i].corners[(k + 1) % 3];
         const Edge* twin = std::ranges::find(horizon, Edge{to, from});
@@ -61,48 +66,49 @@ class Polytope {
 
  private:
   void add_face(uint8_t i, uint8_t j, uint8_t k) {
-    const DVec3 normal = unit_or_zero(cross(vertices_[j] - vertices_[i], vertices_[k] - vertices_[i]));
-    faces_.push_back(
-        {normal, length_squared(normal) > 0.5 ? dot(normal, vertices_[i]) : HUGE_VAL, {i, j, k}});
+    const DVec3 corner = vertices_[i].point;
+    const DVec3 normal = unit_or_zero(cross(vertices_[j].point - corner, vertices_[k].point - corner));
+    faces_.push_back({normal, length_squared(normal) > 0.5 ? dot(normal, corner) : HUGE_VAL, {i, j, k}});
   }
 
-  FixedList<DVec3, kMaxPolytopeVertices> vertices_;
+  FixedList<SimplexVertex, kMaxPolytopeVertices> vertices_;
   FixedList<Face, 2 * kMaxPolytopeVertices> faces_;
 };
 
 /// Completes a point, an edge or a triangle to a tetrahedron.
-std::array<DVec3, 4> make_tetrahedron(const Convex& a, const Convex& b, const Simplex& simplex) {
+std::array<SimplexVertex, 4> make_tetrahedron(const Convex& a, const Convex& b, const Simplex& simplex) {
   assert(simplex.count >= 1 && simplex.count <= 4);
-  std::array<DVec3, 4> p{};
-  for (uint32_t i = 0; i < simplex.count; ++i) p[i] = simplex.vertices[i].point;
+  std::array<SimplexVertex, 4> corners = simplex.vertices;
+  const auto from_first = [&](const SimplexVertex& corner) { return corner.point - corners[0].point; };
   for (uint32_t i = simplex.count; i < 4; ++i) {
     const DVec3 across = i == 1   ? DVec3{0, 1, 0}
-                         : i == 2 ? to_dvec3(perpendicular(narrow(unit_or_zero(p[1] - p[0]))))
-                                  : unit_or_zero(cross(p[1] - p[0], p[2] - p[0]));
-    const DVec3 ahead = minkowski_support(a, b, across).point,
-                behind = minkowski_support(a, b, across * -1).point;
-    p[i] = dot(ahead - p[0], across) > dot(p[0] - behind, across) ? ahead : behind;
+                         : i == 2 ? to_dvec3(perpendicular(narrow(unit_or_zero(from_first(corners[1])))))
+                                  : unit_or_zero(cross(from_first(corners[1]), from_first(corners[2])));
+    const SimplexVertex ahead = minkowski_support(a, b, across),
+                        behind = minkowski_support(a, b, across * -1);
+    corners[i] = dot(from_first(ahead), across) > -dot(from_first(behind), across) ? ahead : behind;
   }
-  return p;
+  return corners;
 }
 
 }  // namespace
 
-Vec epa(const Convex& a, const Convex& b, const Simplex& simplex) {
+EpaResult epa(const Convex& a, const Convex& b, const Simplex& simplex) {
   Polytope polytope(make_tetrahedron(a, b, simplex));
-  Vec normal{0, 1, 0};
+  Polytope::Face best{{0, 1, 0}, 0, {0, 1, 2}};
   double depth = HUGE_VAL;
   for (uint32_t step = 0; step < kMaxPolytopeVertices; ++step) {
     const Polytope::Face face = polytope.nearest_face();
     if (face.offset == HUGE_VAL) break;
-    const DVec3 corner = minkowski_support(a, b, face.normal).point;
-    if (dot(corner, face.normal) < depth) {
-      depth = dot(corner, face.normal);
-      normal = narrow(face.normal);
+    const SimplexVertex corner = minkowski_support(a, b, face.normal);
+    if (dot(corner.point, face.normal) < depth) {
+      depth = dot(corner.point, face.normal);
+      best = face;
     }
     if (depth - face.offset < kEpaTolerance_m || !polytope.grow(corner)) break;
   }
-  return normal;
+  const Simplex face = polytope.simplex_of(best);
+  return {narrow(best.normal), face, depth - best.offset < kEpaTolerance_m && face.is_of_two_edges()};
 }
 
 /// The same in two dimensions: a polygon expands inside the projection of a - b.

@@ -68,7 +68,8 @@ void Feature::set_cylinder_part(const Convex& c, Vec direction) {
 
 void Feature::set_hull_face(const Convex& c, Vec direction) {
   const Hull& hull = *c.polyhedron;
-  const Hull::Corner tip = hull.support_corner(transpose_times(c.axes, direction).plain());
+  const Vec3 local = transpose_times(c.axes, direction).plain();
+  const Hull::Corner tip = hull.corner_facing(hull.support(local), local);
   const Hull::Face& face = hull.faces()[tip.face];
   count = std::min<uint32_t>(face.count, kMaxCorners);
   normal = c.axes * face.normal;

@@ -12,9 +12,10 @@ class FixedList {
  public:
   FixedList() {}
 
-  void push_back(const T& item) {
+  void push_back(const T& item) { emplace_back(item); }
+  void emplace_back(const auto&... arguments) {
     assert(!full());
-    std::construct_at(&items_[size_++], item);
+    std::construct_at(&items_[size_++], arguments...);
   }
   /// Moves the last item into the hole.
   void remove(uint32_t index) {
@@ -27,6 +28,8 @@ class FixedList {
   bool empty() const { return size_ == 0; }
   bool full() const { return size_ == kCapacity; }
   const T& operator[](uint32_t index) const { return items_[index]; }
+  T* begin() { return items_; }
+  T* end() { return items_ + size_; }
   const T* begin() const { return items_; }
   const T* end() const { return items_ + size_; }
 

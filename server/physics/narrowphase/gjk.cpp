@@ -78,15 +78,30 @@ ClosestPoint closest_on_tetrahedron(const Simplex& s, DVec3 tip) {
   return closest_on_edge(tip, edges[best], best);
 }
 
-/// The point of b that belongs to the point `at` of the simplex.
-DVec3 interpolate_on_b(const Simplex& s, DVec3 at) {
-  const auto& [p, q, r, unused] = s.vertices;
-  if (s.count == 1) return p.on_b;
-  const DVec3 to_q = q.point - p.point, to_at = at - p.point;
-  if (s.count == 2) return p.on_b + (q.on_b - p.on_b) * (dot(to_at, to_q) / dot(to_q, to_q));
-  const DVec3 to_r = r.point - p.point, normal = cross(to_q, to_r);
-  const double of_q = dot(cross(to_at, to_r), normal), of_r = dot(cross(to_q, to_at), normal);
-  return p.on_b + ((q.on_b - p.on_b) * of_q + (r.on_b - p.on_b) * of_r) * (1 / dot(normal, normal));
+ClosestPoint closest_with(const Simplex& s, DVec3 tip) {
+  if (s.count == 0) return {tip, 0, 0, 0};
+  if (s.count == 1) return closest_on_edge(tip, {tip, s.vertices[0].point}, 0);
+  return s.count == 2 ? closest_on_triangle(s, tip) : closest_on_tetrahedron(s, tip);
+}
+
+/// Keeps the vertices that span the closest point.
+void shrink_to(Simplex& s, const ClosestPoint& closest, const SimplexVertex& tip) {
+  s.vertices[0] = s.vertices[closest.first];
+  s.vertices[1] = s.vertices[closest.second];
+  s.vertices[closest.count] = tip;
+  s.count = closest.count + 1;
+}
+
+/// Fills the simplex from the cache, and returns its closest point.
+DVec3 warm_start(const Convex& a, const Convex& b, const SimplexCache& cache, Simplex& s) {
+  const auto& [first, second, third] = cache.vertices;
+  s.vertices[0] = minkowski_vertex(a, b, first);
+  s.vertices[1] = minkowski_vertex(a, b, second);
+  s.count = first == second ? 0 : second == third ? 1 : 2;
+  const SimplexVertex tip = minkowski_vertex(a, b, third);
+  const ClosestPoint closest = closest_with(s, tip.point);
+  shrink_to(s, closest, tip);
+  return closest.at;
 }
 
 Vec first_direction(const Convex& a, const Convex& b) {
@@ -96,12 +111,33 @@ Vec first_direction(const Convex& a, const Convex& b) {
 
 }  // namespace
 
-[[gnu::flatten]] GjkResult gjk(const Convex& a, const Convex& b, const Reach& reach) {
+Vec Simplex::on_b(DVec3 at) const {
+  const auto& [p, q, r, unused] = vertices;
+  if (count == 1) return p.on_b;
+  const DVec3 to_q = q.point - p.point, to_at = at - p.point;
+  if (count == 2) return p.on_b + (q.on_b - p.on_b) * static_cast<float>(dot(to_at, to_q) / dot(to_q, to_q));
+  const DVec3 to_r = r.point - p.point, normal = cross(to_q, to_r);
+  const double per_area = 1 / dot(normal, normal);
+  return p.on_b + (q.on_b - p.on_b) * static_cast<float>(dot(cross(to_at, to_r), normal) * per_area) +
+         (r.on_b - p.on_b) * static_cast<float>(dot(cross(to_q, to_at), normal) * per_area);
+}
+
+[[gnu::flatten]] GjkResult gjk(const Convex& a, const Convex& b, const Reach& reach, SimplexCache start) {
   GjkResult result;
   Simplex& s = result.simplex;
   s.count = 0;
-  DVec3 direction = to_dvec3(first_direction(a, b)), closest = direction * -1, normal;
+  DVec3 direction, closest, normal;
   double squared = HUGE_VAL, distance = HUGE_VAL;
+  if (start != SimplexCache{} && have_vertices(a, b)) {
+    closest = warm_start(a, b, start, s);
+    squared = dot(closest, closest);
+    distance = std::sqrt(squared);
+    if (distance < kGjkTolerance_m) return result;
+    direction = closest * (-1 / distance);
+  } else {
+    direction = to_dvec3(first_direction(a, b));
+    closest = direction * -1;
+  }
   double bound = 0;  // A lower bound of the distance.
   for (int step = 0; step <= kMaxGjkIterations; ++step) {
     // The search need not wait for the square root and the division.
@@ -111,23 +147,18 @@ Vec first_direction(const Convex& a, const Convex& b) {
       normal = direction;
       if (reach.excludes(narrow(normal), static_cast<float>(bound) - a.convex_radius - b.convex_radius)) {
         result.is_out_of_reach = true;
+        if (s.count == 0) shrink_to(s, {}, tip);
         break;
       }
     }
     if (distance - bound < kGjkTolerance_m) break;
 
-    const ClosestPoint next = s.count == 0   ? ClosestPoint{tip.point, 0, 0, 0}
-                              : s.count == 1 ? closest_on_edge(tip.point, {tip.point, s.vertices[0].point}, 0)
-                              : s.count == 2 ? closest_on_triangle(s, tip.point)
-                                             : closest_on_tetrahedron(s, tip.point);
+    const ClosestPoint next = closest_with(s, tip.point);
     const double next_squared = dot(next.at, next.at);
-    if (!(next_squared < squared) && step > 0) break;
+    if (!(next_squared < squared) && s.count > 0) break;
     closest = next.at;
     squared = next_squared;
-    s.vertices[0] = s.vertices[next.first];
-    s.vertices[1] = s.vertices[next.second];
-    s.vertices[next.count] = tip;
-    s.count = next.count + 1;
+    shrink_to(s, next, tip);
 
     distance = std::sqrt(squared);
     if (distance < kGjkTolerance_m) return result;
@@ -136,7 +167,7 @@ Vec first_direction(const Convex& a, const Convex& b) {
   result.apart = bound > 0;
   result.normal = narrow(normal);
   result.distance = static_cast<float>(bound);
-  if (!result.is_out_of_reach) result.on_b = b.center + narrow(interpolate_on_b(s, closest));
+  if (!result.is_out_of_reach) result.on_b = b.center + s.on_b(closest);
   return result;
 }
 

@@ -53,11 +53,13 @@ std::optional<SeparatingAxis> hull_face_axis(const Convex& hull, const Convex& o
 }
 
 /// The normal, either way round, of the supporting feature if that is a face.
-std::optional<Vec> supporting_face(const Convex& c, Vec direction) {
+std::optional<Vec> supporting_face(const Convex& c, Vec direction, std::optional<uint32_t> tip_vertex) {
   if (c.kind <= Convex::segment) return std::nullopt;
   if (c.kind == Convex::triangle) return c.normal;
   if (c.kind == Convex::hull) {
-    const Hull::Corner tip = c.polyhedron->support_corner(transpose_times(c.axes, direction).plain());
+    const Vec3 local = transpose_times(c.axes, direction).plain();
+    const Hull::Corner tip =
+        c.polyhedron->corner_facing(tip_vertex ? *tip_vertex : c.polyhedron->support(local), local);
     return c.axes * c.polyhedron->faces()[tip.face].normal;
   }
   const Feature feature(c, direction);
@@ -85,9 +87,12 @@ bool snap_to_features(const Convex& a, const Convex& b, const Simplex& simplex, 
     axis.separation = separation;
     return true;
   };
-  const std::optional<Vec> face_a = supporting_face(a, axis.normal);
+  const auto tip_of = [&](size_t shape) {
+    return have_vertices(a, b) ? std::optional<uint32_t>(simplex.vertices[0].indices[shape]) : std::nullopt;
+  };
+  const std::optional<Vec> face_a = supporting_face(a, axis.normal, tip_of(0));
   if (face_a && accept(*face_a, kFacePreference_m)) return true;
-  const std::optional<Vec> face_b = supporting_face(b, -axis.normal);
+  const std::optional<Vec> face_b = supporting_face(b, -axis.normal, tip_of(1));
   if (face_b && accept(*face_b, kFacePreference_m)) return true;
   if (face_a && face_b) return false;
 
@@ -102,27 +107,72 @@ bool snap_to_features(const Convex& a, const Convex& b, const Simplex& simplex, 
   return false;
 }
 
+/// A body may have been given another shape since the cache was filled.
+bool fits(const SimplexCache& cache, const Convex& a, const Convex& b) {
+  const auto has_all = [&](const Convex& c, size_t shape) {
+    const auto& [p, q, r] = cache.vertices;
+    return c.kind != Convex::hull ||
+           std::max({p[shape], q[shape], r[shape]}) < c.polyhedron->vertices().size();
+  };
+  return has_all(a, 0) && has_all(b, 1);
+}
+
+/// The fast path for a pair in contact: the cached triangle is still a face of the Minkowski difference, and
+/// the origin is over it, or just under it.
+std::optional<SeparatingAxis> cached_face_axis(const Convex& a, const Convex& b, const SimplexCache& cache) {
+  const auto& [first, second, third] = cache.vertices;
+  if (first == second || second == third || a.kind != Convex::hull || b.kind == Convex::cylinder)
+    return std::nullopt;
+  const Simplex face{
+      {minkowski_vertex(a, b, first), minkowski_vertex(a, b, second), minkowski_vertex(a, b, third)}, 3};
+  const DVec3 p = face.vertices[0].point, q = face.vertices[1].point, r = face.vertices[2].point;
+  const DVec3 across = cross(q - p, r - p);
+  const double squared = length_squared(across);
+  const double least_weight =
+      std::min({dot(cross(q, r), across), dot(cross(r, p), across), dot(cross(p, q), across)});
+  if (squared < 1e-16 || least_weight < 0) return std::nullopt;
+
+  const DVec3 inside = to_dvec3(a.center - b.center);
+  const DVec3 normal = across * std::copysign(1 / std::sqrt(squared), dot(across, p - inside));
+  const double depth = dot(p, normal);
+  if (depth > tuning::kLinearSlop_m || dot(minkowski_support(a, b, normal).point, normal) > depth + 1e-6)
+    return std::nullopt;
+  SeparatingAxis axis{narrow(normal), static_cast<float>(-depth) - a.convex_radius - b.convex_radius};
+  axis.set_point(b.center + face.on_b({}) - axis.normal * (b.convex_radius + axis.separation / 2));
+  snap_to_features(a, b, face, axis);
+  return axis;
+}
+
+SeparatingAxis penetration_axis(const Convex& a, const Convex& b, const Simplex& simplex,
+                                SimplexCache& cache) {
+  const EpaResult deepest = epa(a, b, simplex);
+  cache = deepest.face.cache();
+  SeparatingAxis axis{deepest.normal, separation_along(a, b, deepest.normal)};
+  if (snap_to_features(a, b, deepest.face, axis)) return axis;
+  axis.set_point(deepest.edges_cross ? b.center + deepest.face.on_b({}) -
+                                           axis.normal * (b.convex_radius + axis.separation / 2)
+                                     : witness_point(a, b, axis));
+  return axis;
+}
+
 }  // namespace
 
-SeparatingAxis gjk_epa(const Convex& a, const Convex& b, const Reach& reach) {
+SeparatingAxis gjk_epa(const Convex& a, const Convex& b, const Reach& reach, SimplexCache& cache) {
   if (b.kind == Convex::box) {
     if (const auto axis = box_face_axis(b, a)) return {-axis->normal, axis->separation, axis->point};
   }
   if (a.kind == Convex::hull) {
     if (const auto axis = hull_face_axis(a, b)) return *axis;
   }
-  const GjkResult nearest = gjk(a, b, reach);
-  SeparatingAxis axis;
-  if (nearest.apart) {
-    axis = {nearest.normal, nearest.distance - a.convex_radius - b.convex_radius};
-    if (nearest.is_out_of_reach) return axis;
-    axis.set_point(nearest.on_b - axis.normal * (b.convex_radius + axis.separation / 2));
-    if (b.kind == Convex::point && nearest.distance > 0.0005F) return axis;
-  } else {
-    axis.normal = epa(a, b, nearest.simplex);
-    axis.separation = separation_along(a, b, axis.normal);
-  }
-  if (!snap_to_features(a, b, nearest.simplex, axis)) axis.set_point(witness_point(a, b, axis));
+  if (!fits(cache, a, b)) cache = {};
+  if (const auto axis = cached_face_axis(a, b, cache)) return *axis;
+  const GjkResult nearest = gjk(a, b, reach, cache);
+  if (!nearest.apart) return penetration_axis(a, b, nearest.simplex, cache);
+  cache = nearest.simplex.cache();
+  SeparatingAxis axis{nearest.normal, nearest.distance - a.convex_radius - b.convex_radius};
+  if (nearest.is_out_of_reach) return axis;
+  axis.set_point(nearest.on_b - axis.normal * (b.convex_radius + axis.separation / 2));
+  if (b.kind != Convex::point || nearest.distance <= 0.0005F) snap_to_features(a, b, nearest.simplex, axis);
   return axis;
 }
 

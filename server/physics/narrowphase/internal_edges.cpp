@@ -52,7 +52,7 @@ EdgeFix choose_fix(const Convex& a, const Convex& b, Vec face, const TimeOfImpac
 bool apply_fix(EdgeFix how, const Convex& a, const Convex& b, Vec face, const TimeOfImpact& toi,
                const SweepPath& path, std::vector<Patch>& patches) {
   if (how == EdgeFix::extend_face) add_plane_patch(a, b, face, toi.axis.separation, path, patches);
-  if (how == EdgeFix::clip_to_face) add_patch_along(a, b, face, 0, path, patches);
+  if (how == EdgeFix::clip_to_face) add_patch_along(a, Feature(b, -face), face, 0, path, patches);
   return how != EdgeFix::none;
 }
 
@@ -134,7 +134,7 @@ bool redirect_if_occluded(const Convex& a, const Convex& b, float separation, co
   if (b.kind == Convex::point) {
     add_plane_patch(a, b, occluder->normal, separation, path, patches);
   } else {
-    add_patch_along(a, b, occluder->normal, 0, path, patches);
+    add_patch_along(a, Feature(b, -occluder->normal), occluder->normal, 0, path, patches);
   }
   return true;
 }

@@ -36,16 +36,20 @@ struct Vec3x4 {
 };
 
 inline Vec3x4 all(Vec v) { return {all(v.x()), all(v.y()), all(v.z())}; }
-/// The first three lanes of each row are a vector.
-inline Vec3x4 transposed(Float4 a, Float4 b, Float4 c, Float4 d) {
-  const Float4 xy_ab = __builtin_shufflevector(a, b, 0, 4, 1, 5),
-               z_ab = __builtin_shufflevector(a, b, 2, 6, 3, 7);
-  const Float4 xy_cd = __builtin_shufflevector(c, d, 0, 4, 1, 5),
-               z_cd = __builtin_shufflevector(c, d, 2, 6, 3, 7);
-  return {__builtin_shufflevector(xy_ab, xy_cd, 0, 1, 4, 5),
-          __builtin_shufflevector(xy_ab, xy_cd, 2, 3, 6, 7), __builtin_shufflevector(z_ab, z_cd, 0, 1, 4, 5)};
+inline std::array<Float4, 4> transpose4(Float4 a, Float4 b, Float4 c, Float4 d) {
+  const Float4 low_ab = __builtin_shufflevector(a, b, 0, 4, 1, 5),
+               high_ab = __builtin_shufflevector(a, b, 2, 6, 3, 7);
+  const Float4 low_cd = __builtin_shufflevector(c, d, 0, 4, 1, 5),
+               high_cd = __builtin_shufflevector(c, d, 2, 6, 3, 7);
+  return {__builtin_shufflevector(low_ab, low_cd, 0, 1, 4, 5),
+          __builtin_shufflevector(low_ab, low_cd, 2, 3, 6, 7),
+          __builtin_shufflevector(high_ab, high_cd, 0, 1, 4, 5),
+          __builtin_shufflevector(high_ab, high_cd, 2, 3, 6, 7)};
 }
-inline Vec3x4 lanes(Vec a, Vec b, Vec c, Vec d) { return transposed(a.lanes, b.lanes, c.lanes, d.lanes); }
+inline Vec3x4 lanes(Vec a, Vec b, Vec c, Vec d) {
+  const auto [x, y, z, unused] = transpose4(a.lanes, b.lanes, c.lanes, d.lanes);
+  return {x, y, z};
+}
 /// The columns, and the first again.
 inline Vec3x4 lanes(const Basis& m) { return lanes(m.x(), m.y(), m.z(), m.x()); }
 

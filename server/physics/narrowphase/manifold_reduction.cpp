@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "physics/narrowphase/fixed_list.hpp"
 #include "physics/tuning.hpp"
 
 namespace arbiter::physics {
@@ -15,33 +16,42 @@ constexpr Vec kSkew{0.8F, 0.5F, 0.33F};
 /// A point with this much more separation than the deepest has half the weight.
 constexpr float kHover_m = 0.0004F;
 
-template <class Score>
-uint32_t best_point(const ContactPoints& points, Score score) {
-  uint32_t best = 0;
-  float best_score = -kInfinity;
-  for (uint32_t i = 0; i < points.size(); ++i) {
-    const float value = score(points[i]);
-    best = value > best_score ? i : best;
-    best_score = max(value, best_score);
-  }
-  return best;
-}
+/// Patches that share a normal. They take that of the earliest, or else of the deepest.
+class PatchGroup {
+ public:
+  explicit PatchGroup(const Patch& first) : merged_(first), depth_(first.least_separation()) {}
 
-/// The merged patch takes the normal of the earlier one, or else of the deeper.
-void merge_into(Patch& patch, const Patch& other, Vec motion) {
-  const bool keeps =
-      std::pair{patch.time, patch.least_separation()} <= std::pair{other.time, other.least_separation()};
-  const Vec3 normal = keeps ? patch.normal : other.normal;
-  ContactPoints points;
-  for (const Patch* source : {&std::as_const(patch), &other}) {
-    const float turned = dot(motion, source->normal - normal) * source->time;
-    for (uint32_t i = 0; i < source->count; ++i)
-      points.push_back({source->points[i], source->separations[i] + turned});
+  const Patch& patch() const { return merged_; }
+  float least_separation() const { return depth_; }
+
+  void add(const Patch& other, Vec motion) {
+    if (points_.size() + 4 > ContactPoints::kCapacity) finish();
+    if (points_.empty()) append(merged_, 0);
+    if (std::pair{other.time, other.least_separation()} < std::pair{merged_.time, depth_}) {
+      points_.shift(dot(motion, merged_.normal - other.normal) * merged_.time);
+      merged_.normal = other.normal;
+      merged_.time = other.time;
+    }
+    depth_ = min(depth_, other.least_separation());
+    append(other, dot(motion, other.normal - merged_.normal) * other.time);
   }
-  patch.normal = normal;
-  patch.time = min(patch.time, other.time);
-  reduce_points(points, patch);
-}
+
+  const Patch& finish() {
+    if (!points_.empty()) reduce_points(points_, merged_);
+    points_.clear();
+    return merged_;
+  }
+
+ private:
+  void append(const Patch& patch, float shift) {
+    for (uint32_t i = 0; i < patch.count; ++i)
+      points_.push_back(patch.points[i], patch.separations[i] + shift);
+  }
+
+  Patch merged_;
+  float depth_;
+  ContactPoints points_;  // Empty while there is only one patch.
+};
 
 /// Whether b could reach `back` only by passing through `front`, which makes `back` a ghost contact: a crate
 /// that lands on one tile does not hit the side of the next.
@@ -56,47 +66,62 @@ bool occludes(const Patch& front, const Patch& back, Vec3 motion) {
 
 void reduce_points(const ContactPoints& points, Patch& patch) {
   assert(!points.empty());
+  constexpr uint32_t kMaxGroups = (ContactPoints::kCapacity + 3) / 4;
+  const uint32_t groups = (points.size() + 3) / 4;
+  std::array<ContactQuad, kMaxGroups> quads;
+  Float4 least = all(kInfinity);
+  for (uint32_t i = 0; i < groups; ++i) least = min4(least, (quads[i] = points.quad(4 * i)).separations);
+  const float deepest = min_lane(least);
+
   patch.count = 0;
   const auto take = [&](uint32_t i) {
-    patch.points[patch.count] = points[i].position.plain();
-    patch.separations[patch.count++] = points[i].separation;
+    patch.points[patch.count] = points.position(i).plain();
+    patch.separations[patch.count++] = points.separation(i);
+    return points.position(i);
   };
-  float deepest = kInfinity;
-  for (const ContactPoint& point : points) deepest = min(deepest, point.separation);
-  take(best_point(points, [&](const ContactPoint& p) {
-    return p.separation <= deepest + tuning::kTouchDistance_m / 2 ? dot(p.position, kSkew) : -kInfinity;
+  const Vec first = take(arg_max(groups, [&](size_t i) {
+    const Mask4 is_deep = quads[i].separations <= deepest + tuning::kTouchDistance_m / 2;
+    return is_deep ? dot4(quads[i].positions, kSkew) : all(-kInfinity);
   }));
-  const Vec first = patch.points[0];
 
   // Points are weighted by closeness, since the nearest is the first that a tilt brings down.
-  const auto urgency = [&](const ContactPoint& p) { return 1 / (p.separation - deepest + kHover_m); };
-  const auto spread = [&](const ContactPoint& p) { return length(cross(p.position - first, patch.normal)); };
-  const uint32_t second = best_point(points, [&](const ContactPoint& p) { return spread(p) * urgency(p); });
-  if (spread(points[second]) < tuning::kTouchDistance_m) return;
-  take(second);
+  std::array<Float4, kMaxGroups> urgencies;
+  for (uint32_t i = 0; i < groups; ++i) {
+    urgencies[i] = 1 / (quads[i].separations - deepest + kHover_m);
+    quads[i].positions = quads[i].positions - all(first);
+  }
+  // Returns the index of the point with the best score, and that score.
+  const auto best_by = [&](const auto& score) {
+    const uint32_t best = arg_max(groups, [&](size_t i) { return score(quads[i].positions) * urgencies[i]; });
+    return std::pair{best, score(all(points.position(best) - first))[0]};
+  };
+  const Vec normal = patch.normal;
+  const auto [second, spread] = best_by([&](const Vec3x4& p) {
+    const Vec3x4 across = cross4(p, normal);
+    return sqrt4(dot4(across, across));
+  });
+  if (spread < tuning::kTouchDistance_m) return;
+  const Vec along = take(second) - first;
 
   // The third and fourth points add the most area. If all are collinear, they extend the line.
-  const Vec along = points[second].position - first;
+  const float least_area = 0.002F * length_squared(along);
   const auto take_best = [&](const auto& outside) {
-    const auto excess = [&](const ContactPoint& p) {
-      return outside(p.position) - 0.002F * length_squared(along);
-    };
-    const uint32_t best = best_point(points, [&](const ContactPoint& p) { return excess(p) * urgency(p); });
-    if (excess(points[best]) > 0) take(best);
-    return excess(points[best]) > 0;
+    const auto [best, excess] = best_by([&](const Vec3x4& p) { return outside(p) - least_area; });
+    if (excess > 0) take(best);
+    return excess > 0;
   };
-  const auto area = [&](Vec from, Vec to, Vec point) {
-    return dot(cross(to - from, point - from), patch.normal);
+  const auto area = [&](Vec from, Vec to, const Vec3x4& p) {
+    return dot4(p - all(from), cross(normal, to - from));
   };
-  const Vec other = first + along;
-  if (take_best([&](Vec p) { return std::abs(area(first, other, p)); })) {
-    const Vec third = patch.points[2];
-    const bool left = area(first, other, third) > 0;
-    const Vec a = left ? first : other, b = left ? other : first;
-    take_best([&](Vec p) { return max(area(b, a, p), max(area(third, b, p), area(a, third, p))); });
+  if (take_best([&](const Vec3x4& p) { return abs4(area({}, along, p)); })) {
+    const Vec third = Vec(patch.points[2]) - first;
+    const bool left = dot(cross(along, third), normal) > 0;
+    const Vec a = left ? Vec{} : along, b = left ? along : Vec{};
+    take_best(
+        [&](const Vec3x4& p) { return max4(area(b, a, p), max4(area(third, b, p), area(a, third, p))); });
   } else {
-    take_best([&](Vec p) { return dot(first - p, along); });
-    take_best([&](Vec p) { return dot(p - other, along); });
+    take_best([&](const Vec3x4& p) { return -dot4(p, along); });
+    take_best([&](const Vec3x4& p) { return dot4(p - all(along), along); });
   }
 }
 
@@ -112,30 +137,28 @@ void merge_patches(std::vector<Patch>& patches, size_t first, Vec motion,
                    FunctionRef<bool(uint32_t, uint32_t)> alike) {
   if (patches.size() < first + 2) return;
   assert(std::ranges::all_of(patches, [](const Patch& patch) { return patch.count - 1 < 4; }));
-  size_t end = first + 1;
-  for (size_t i = end; i < patches.size(); ++i) {
-    const Patch patch = patches[i];
-    size_t nearest = first, weakest = first;
-    float alignment = -1;
-    for (size_t j = first; j < end; ++j) {
-      const float cosine = dot(patches[j].normal, patch.normal);
-      if (cosine <= alignment || (patches[j].parts != patch.parts && !alike(patches[j].parts, patch.parts)))
-        continue;
-      nearest = j;
+  FixedList<PatchGroup, kMaxPatches> groups;
+  for (const Patch& patch : std::span(patches).subspan(first)) {
+    PatchGroup* nearest = nullptr;
+    float alignment = groups.full() ? tuning::kCrowdedPatchCosine : tuning::kSamePatchCosine;
+    for (PatchGroup& group : groups) {
+      const Patch& other = group.patch();
+      const float cosine = dot(other.normal, patch.normal);
+      if (cosine <= alignment || (other.parts != patch.parts && !alike(other.parts, patch.parts))) continue;
+      nearest = &group;
       alignment = cosine;
     }
-    const bool full = end - first == kMaxPatches;
-    if (alignment > (full ? tuning::kCrowdedPatchCosine : tuning::kSamePatchCosine)) {
-      merge_into(patches[nearest], patch, motion);
-    } else if (!full) {
-      patches[end++] = patch;
-    } else {
-      for (size_t j = first; j < end; ++j) {
-        if (patches[j].least_separation() > patches[weakest].least_separation()) weakest = j;
-      }
-      if (patch.least_separation() < patches[weakest].least_separation()) patches[weakest] = patch;
+    if (nearest != nullptr) {
+      nearest->add(patch, motion);
+    } else if (!groups.full()) {
+      groups.emplace_back(patch);
+    } else if (PatchGroup* weakest = std::ranges::max_element(groups, {}, &PatchGroup::least_separation);
+               patch.least_separation() < weakest->least_separation()) {
+      std::construct_at(weakest, patch);
     }
   }
+  size_t end = first;
+  for (PatchGroup& group : groups) patches[end++] = group.finish();
   patches.resize(end);
   // An insertion sort is stable and needs no memory.
   for (size_t i = first + 1; i < end; ++i) {

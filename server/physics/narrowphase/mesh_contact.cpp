@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "physics/narrowphase/fixed_list.hpp"
 #include "physics/narrowphase/internal_edges.hpp"
 
 namespace arbiter::physics::collision {
@@ -24,6 +25,15 @@ struct SupportPlane {
   bool covers(const Convex& triangle) const {
     return support_distance(triangle, normal) <= offset + kTouchDistance_m;
   }
+};
+
+/// The feature of b that faces a support plane. It is clipped against each triangle under that plane.
+struct Underside {
+  Underside(const Convex& b, const SweepPath& path, const SupportPlane& plane)
+      : over(&plane), feature(moved(b, path.motion * plane.time), -plane.normal) {}
+
+  const SupportPlane* over;
+  Feature feature;
 };
 
 /// Whether the triangle's supporting edge or vertex along `normal` is active from that side.
@@ -124,7 +134,8 @@ class MeshContact {
       rest_on(supports_[0], candidate.triangle);
       return false;
     }
-    candidate.toi = {find_separating_axis(candidate.triangle, b_, path_)};
+    if (!candidate.has_axis || candidate.on_face || path_.planar)
+      candidate.toi = {find_separating_axis(candidate.triangle, b_, path_)};
     distance_ = min(distance_, candidate.toi.axis.separation);
     return find_time_of_impact(candidate.triangle, b_, path_, candidate.toi);
   }
@@ -161,7 +172,8 @@ class MeshContact {
     } else if (const auto piercing = find_piercing_axis(triangle, b_)) {
       add_plane_patch(triangle, b_, triangle.normal, piercing->separation, path_, patches_);
     } else if (alignment > 0.7F) {
-      add_patch_along(triangle, b_, triangle.normal, time, path_, patches_);
+      const Feature facing(moved(b_, path_.motion * time), -triangle.normal);
+      add_patch_along(triangle, facing, triangle.normal, time, path_, patches_);
     }
   }
 
@@ -183,7 +195,9 @@ class MeshContact {
   }
 
   void rest_on(const SupportPlane& under, const Convex& triangle) {
-    add_patch_along(triangle, b_, under.normal, under.time, path_, patches_);
+    if (b_.kind == Convex::point) return;
+    if (!underside_ || underside_->over != &under) underside_.emplace(b_, path_, under);
+    add_patch_along(triangle, underside_->feature, under.normal, under.time, path_, patches_);
   }
 
   const Convex& b_;
@@ -194,6 +208,7 @@ class MeshContact {
   float ground_height_ = tuning::kLinearSlop_m;
   float distance_ = kInfinity;
   FixedList<SupportPlane, kMaxPatches> supports_;  // The ground's is the first.
+  std::optional<Underside> underside_;
 };
 
 }  // namespace
@@ -203,7 +218,13 @@ float collide_mesh(const PlacedMesh& mesh, const Collider& b, const SweepPath& p
   const Convex piece = mesh.place(b);
   const Vec motion = mesh.to_frame(path.motion);
   const float margin = tuning::kSpeculativeDistance_m + path.spin;
-  find_candidates(mesh, piece, motion, margin, scratch);
+  const Extent box = extent_of(piece);
+  scratch.candidates.clear();
+  mesh.find(box, motion, margin, [&](const TriangleBatch& batch) {
+    for_each_candidate(mesh, batch, piece, {piece, box, motion, margin},
+                       [&](const Candidate& candidate) { scratch.candidates.push_back(candidate); });
+    return true;
+  });
   if (scratch.candidates.empty()) return margin;
 
   scratch.occluders.assign(path.occluders.begin(), path.occluders.end());

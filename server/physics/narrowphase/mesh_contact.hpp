@@ -13,13 +13,25 @@ struct Candidate {
   Convex triangle;
   uint32_t active_edges;  // As in Triangle, with the side that faces b as the front.
   bool on_face = false;   // b's deepest point projects inside the triangle.
+  bool has_axis = false;  // The mid phase has left the separating axis in `toi`.
   TimeOfImpact toi;
 };
 
-/// Replaces `scratch.candidates` with the mesh's triangles, in order, culling most of those that b does not
-/// come within `margin` of as it moves.
-void find_candidates(const PlacedMesh& mesh, const Convex& b, Vec motion, float margin,
-                     CollisionScratch& scratch);
+/// Holds all that comes within `margin` of a piece as it moves: `center`, plus or minus each of the arms,
+/// grown by `radius`.
+struct SweptBounds {
+  /// `box` is the piece's extent.
+  SweptBounds(const Convex& b, const Extent& box, Vec motion, float margin);
+
+  Vec center;
+  std::array<Vec, 4> arms;  // The first is half the motion.
+  uint32_t arm_count;
+  float radius;  // m
+};
+
+/// Visits the batch's triangles, in order, culling most of those that are outside b's bounds.
+void for_each_candidate(const PlacedMesh& mesh, const TriangleBatch& batch, const Convex& b,
+                        const SweptBounds& bounds, FunctionRef<void(const Candidate&)> visit);
 
 /// Appends the contacts of a mesh and the convex b to `scratch.patches`. Returns at most their separation.
 float collide_mesh(const PlacedMesh& mesh, const Collider& b, const SweepPath& path,

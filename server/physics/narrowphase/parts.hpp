@@ -79,13 +79,12 @@ class PlacedMesh {
   /// A vector of this frame, in the space where the mesh is stored.
   Vec unscale(Vec v) const { return Vec(v.lanes / (scale.lanes + Float4{0, 0, 0, 1})); }
 
-  /// Replaces `found` with the triangles, as they are stored, near a box that moves by `motion`.
-  void find(const Extent& box, Vec motion, float margin, std::vector<Triangle>& found) const {
+  /// Visits the triangles, as they are stored, near a box that moves by `motion`.
+  void find(const Extent& box, Vec motion, float margin, TriangleVisitor visit) const {
     const Vec center = unscale(box.center + motion * 0.5F - offset);
     const Vec half = abs(unscale(box.half + abs(motion) * 0.5F + Vec{margin, margin, margin}));
     const Aabb stored{(center - half).plain(), (center + half).plain()};
-    found.clear();
-    mesh_ != nullptr ? mesh_->find(stored, found) : field_->find(stored, found);
+    mesh_ != nullptr ? mesh_->find(stored, visit) : field_->find(stored, visit);
   }
 
   /// Visits, roughly nearest first, the triangles that a box may hit along the ray. All are as the mesh is

@@ -1,7 +1,7 @@
 // Trigger tests, overlap tests and shape casts: separating axes and conservative advancement, with no points.
 
-#include "physics/narrowphase/convex_contact.hpp"
-#include "physics/narrowphase/parts.hpp"
+#include "physics/narrowphase/fixed_list.hpp"
+#include "physics/narrowphase/mesh_contact.hpp"
 #include "physics/shapes/mesh.hpp"
 
 namespace arbiter::physics {
@@ -22,25 +22,23 @@ TriggerOverlap overlap_convex(const Convex& a, const Convex& b, Vec way_back) {
 }
 
 /// Neither is a compound. `way_back` leads from b's present position to its earlier one.
-TriggerOverlap overlap_parts(const Collider& a, const Collider& b, Vec way_back, CollisionScratch& scratch,
-                             WorkBudget budget) {
+TriggerOverlap overlap_parts(const Collider& a, const Collider& b, Vec way_back, WorkBudget budget) {
   if (is_mesh_or_plane(b.shape)) {
     if (is_mesh_or_plane(a.shape)) return TriggerOverlap::nothing;
-    return overlap_parts(seen_from(b, a.pose.position), seen_from(a, a.pose.position), -way_back, scratch,
-                         budget);
+    return overlap_parts(seen_from(b, a.pose.position), seen_from(a, a.pose.position), -way_back, budget);
   }
   if (!is_mesh(a.shape)) return overlap_convex(piece_of(a), piece_of(b), way_back);
 
   const PlacedMesh mesh(a.shape, a.pose);
   const Convex piece = mesh.place(b);
   way_back = mesh.to_frame(way_back);
-  mesh.find(extent_of(piece), way_back, kCastTolerance_m, scratch.triangles);
-  if (!budget.spend(scratch.triangles.size())) return TriggerOverlap::nothing;
   TriggerOverlap result = TriggerOverlap::nothing;
-  for (size_t i = 0; i < scratch.triangles.size() && result != TriggerOverlap::inside; ++i) {
-    result =
-        std::max(result, overlap_convex(mesh.place(scratch.triangles[i], piece.center), piece, way_back));
-  }
+  mesh.find(extent_of(piece), way_back, kCastTolerance_m, [&](const TriangleBatch& triangles) {
+    if (!budget.spend(triangles.count)) return false;
+    for (uint32_t i = 0; i < triangles.count && result != TriggerOverlap::inside; ++i)
+      result = std::max(result, overlap_convex(mesh.place(triangles[i], piece.center), piece, way_back));
+    return result != TriggerOverlap::inside;
+  });
   // A solid mesh is a surface, but a trigger is the volume within.
   if (result != TriggerOverlap::inside && a.surface.trigger && mesh.encloses(piece.center))
     return TriggerOverlap::inside;
@@ -48,20 +46,30 @@ TriggerOverlap overlap_parts(const Collider& a, const Collider& b, Vec way_back,
 }
 
 template <class Wanted>
-TriggerOverlap overlap_any(const Collider& a, const Collider& b, Vec way_back, CollisionScratch& scratch,
-                           WorkBudget budget, Wanted wanted) {
+TriggerOverlap overlap_any(const Collider& a, const Collider& b, Vec way_back, WorkBudget budget,
+                           Wanted wanted) {
   TriggerOverlap result = TriggerOverlap::nothing;
   for_each_part_pair(a, b, way_back.plain(), 0,
                      [&](const Collider& part_a, const Collider& part_b, uint32_t) {
                        if (!budget.spend() || result == TriggerOverlap::inside) return;
                        if (!wanted(part_a.surface, part_b.surface)) return;
-                       result = std::max(result, overlap_parts(part_a, part_b, way_back, scratch, budget));
+                       result = std::max(result, overlap_parts(part_a, part_b, way_back, budget));
                      });
   return result;
 }
 
 bool passes_mask(const Surface& surface, uint32_t mask) {
   return !surface.trigger && (surface.filter.layer & mask) != 0;
+}
+
+/// How far b can go before it may hit the triangle, by its plane alone. If it starts on the plane, it may
+/// slide.
+float distance_to_plane(const Convex& triangle, const Convex& b, Vec direction) {
+  const float height = separation_along(triangle, b, triangle.normal),
+              sinking = -dot(direction, triangle.normal);
+  if (height < -kCastTolerance_m) return 0;
+  if (sinking <= 0) return kInfinity;
+  return (height > kCastTolerance_m ? height : height + kCastTolerance_m) / sinking;
 }
 
 /// Keeps the nearest hit of a shape that starts at the origin.
@@ -94,8 +102,8 @@ class ShapeCast {
 
  private:
   /// When the budget runs out, a maximum distance of 0 ends the traversals.
-  bool spend() {
-    if (budget_.spend()) return true;
+  bool spend(size_t tests = 1) {
+    if (budget_.spend(tests)) return true;
     reach_ = 0;
     return false;
   }
@@ -104,6 +112,7 @@ class ShapeCast {
     const Convex piece = mesh.place(b);
     const Extent box = extent_of(piece);
     const Vec direction = mesh.to_frame(direction_);
+    if (reach_ <= 2 * max_component(box.half)) return against_nearby(mesh, piece, box, direction);
     const Ray ray{mesh.unscale(box.center - mesh.offset).plain(), mesh.unscale(direction).plain(), reach_};
     const Vec half = abs(mesh.unscale(box.half + splat(kCastTolerance_m)));
     const Aabb way = grow(sweep(box_around(ray.origin, half.plain()), ray.direction * reach_),
@@ -111,18 +120,37 @@ class ShapeCast {
     mesh.cast(ray, half.plain(), [&](const Triangle& stored) {
       if (!spend() || !overlaps(way, stored.bounds())) return reach_;
       const Convex triangle = mesh.place(stored, piece.center);
-      const float height = separation_along(triangle, piece, triangle.normal);
-      const float lowest = height + min(dot(direction, triangle.normal), 0) * reach_;
-      if (lowest < -kCastTolerance_m || (height > kCastTolerance_m && lowest <= 0)) {
-        against_piece(triangle, piece, mesh.axes);
-      }
+      if (distance_to_plane(triangle, piece, direction) <= reach_) against_piece(triangle, piece, mesh.axes);
       return reach_;
+    });
+  }
+
+  /// A short cast takes its triangles from the mid phase. Those that it lands on come first, since they
+  /// shorten it so much that most others need no test.
+  void against_nearby(const PlacedMesh& mesh, const Convex& piece, const Extent& box, Vec direction) {
+    const SweptBounds bounds(piece, box, direction * reach_, 2 * kCastTolerance_m);
+    mesh.find(box, direction * reach_, 2 * kCastTolerance_m, [&](const TriangleBatch& batch) {
+      if (!spend(batch.count)) return false;
+      FixedList<std::pair<Convex, float>, TriangleBatch::kCapacity> beside;
+      for_each_candidate(mesh, batch, piece, bounds, [&](const Candidate& candidate) {
+        const Convex& triangle = candidate.triangle;
+        const float distance = distance_to_plane(triangle, piece, direction);
+        if (distance > reach_) return;
+        if (!is_over(triangle, piece.center + direction * distance + support(piece, -triangle.normal)))
+          return beside.emplace_back(triangle, distance);
+        against_piece(triangle, piece, mesh.axes);
+      });
+      for (const auto& [triangle, distance] : beside) {
+        if (distance <= reach_) against_piece(triangle, piece, mesh.axes);
+      }
+      return true;
     });
   }
 
   /// `frame` turns the pieces' axes into the world's.
   void against_piece(const Convex& a, const Convex& b, const Basis& frame) {
-    const SweepPath path{transpose_times(frame, direction_) * reach_};
+    SimplexCache cache;
+    const SweepPath path{.motion = transpose_times(frame, direction_) * reach_, .cache = &cache};
     TimeOfImpact toi{find_separating_axis(a, b, path)};
     const float depth = -toi.axis.separation;
     if (depth > kCastTolerance_m) {
@@ -147,17 +175,16 @@ class ShapeCast {
 
 }  // namespace
 
-TriggerOverlap test_trigger(const Collider& trigger, const Collider& visitor, Vec3 motion,
-                            CollisionScratch& scratch) {
-  return overlap_any(trigger, visitor, -motion, scratch, {}, [](const Surface& a, const Surface& b) {
+TriggerOverlap test_trigger(const Collider& trigger, const Collider& visitor, Vec3 motion) {
+  return overlap_any(trigger, visitor, -motion, {}, [](const Surface& a, const Surface& b) {
     return a.trigger && !b.trigger && meets(a.filter, b.filter);
   });
 }
 
 bool overlaps(const Collider& target, const Shape& shape, const Transform& pose, uint32_t mask,
-              CollisionScratch& scratch, WorkBudget budget) {
+              WorkBudget budget) {
   const auto wanted = [&](const Surface& a, const Surface&) { return passes_mask(a, mask); };
-  return overlap_any(target, {shape, Surface{}, pose}, {}, scratch, budget, wanted) == TriggerOverlap::inside;
+  return overlap_any(target, {shape, Surface{}, pose}, {}, budget, wanted) == TriggerOverlap::inside;
 }
 
 std::optional<CastHit> shapecast(const Collider& target, const Shape& shape, Quat rotation, const Ray& ray,

@@ -50,7 +50,7 @@ SeparatingAxis closest_plane_convex(const Convex& a, const Convex& b) {
 }
 
 /// Picks the algorithm for a pair of kinds.
-SeparatingAxis dispatch_by_kind(const Convex& a, const Convex& b, const Reach& reach) {
+SeparatingAxis dispatch_by_kind(const Convex& a, const Convex& b, const Reach& reach, SimplexCache& cache) {
   assert(a.kind >= b.kind && b.kind < Convex::triangle);
   switch (a.kind) {
     case Convex::point:
@@ -61,24 +61,39 @@ SeparatingAxis dispatch_by_kind(const Convex& a, const Convex& b, const Reach& r
       if (b.kind == Convex::point) return closest_box_point(a, b);
       return b.kind == Convex::segment ? closest_box_segment(a, b) : sat_box_box(a, b, reach);
     case Convex::cylinder:
-      return b.kind == Convex::point ? closest_cylinder_point(a, b) : gjk_epa(a, b, reach);
+      return b.kind == Convex::point ? closest_cylinder_point(a, b) : gjk_epa(a, b, reach, cache);
     case Convex::triangle:
       if (b.kind <= Convex::segment) return closest_triangle_segment(a, b);
-      return b.kind == Convex::box ? sat_triangle_box(a, b) : gjk_epa(a, b, reach);
+      return b.kind == Convex::box ? sat_triangle_box(a, b) : gjk_epa(a, b, reach, cache);
     case Convex::plane:
       return closest_plane_convex(a, b);
     default:
-      return gjk_epa(a, b, reach);
+      return gjk_epa(a, b, reach, cache);
   }
 }
 
 }  // namespace
 
-SeparatingAxis find_separating_axis(const Convex& a, const Convex& b, const Reach& reach) {
+SeparatingAxis find_separating_axis(const Convex& a, const Convex& b, const Reach& reach,
+                                    SimplexCache* cache) {
+  SimplexCache cold;
   const bool swapped = a.kind < b.kind;
   const float way = swapped ? -1.0F : 1.0F;
-  SeparatingAxis axis = dispatch_by_kind(swapped ? b : a, swapped ? a : b, {reach.motion * way, reach.spin});
+  SeparatingAxis axis = dispatch_by_kind(swapped ? b : a, swapped ? a : b, {reach.motion * way, reach.spin},
+                                         cache != nullptr ? *cache : cold);
   axis.normal *= way;
+  return axis;
+}
+
+SeparatingAxis axis_across_edges(Vec a_from, Vec a_to, Vec b_from, Vec b_to, Vec normal) {
+  const Vec offset = b_from - a_from, along_a = a_to - a_from, along_b = b_to - b_from;
+  const Vec beside_a = cross(along_a, normal), beside_b = cross(along_b, normal);
+  SeparatingAxis axis{normal, dot(offset, normal)};
+  const float sine = dot(along_a, beside_b);
+  if (sine == 0) return axis;
+  const float on_a = dot(offset, beside_b) / sine, on_b = dot(offset, beside_a) / sine;
+  if (min(on_a, on_b) >= 0 && max(on_a, on_b) <= 1)
+    axis.set_point(a_from + along_a * on_a + normal * (axis.separation / 2));
   return axis;
 }
 

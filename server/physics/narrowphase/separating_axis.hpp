@@ -3,6 +3,7 @@
 // EPA. Contacts, sweeps and queries are all built on it.
 
 #include "physics/narrowphase/convex.hpp"
+#include "physics/narrowphase/simplex_cache.hpp"
 #include "physics/tuning.hpp"
 
 namespace arbiter::physics::collision {
@@ -42,7 +43,8 @@ struct Reach {
 };
 
 /// b is neither a triangle nor a plane.
-SeparatingAxis find_separating_axis(const Convex& a, const Convex& b, const Reach& reach = {});
+SeparatingAxis find_separating_axis(const Convex& a, const Convex& b, const Reach& reach = {},
+                                    SimplexCache* cache = nullptr);
 
 /// EPA in the plane normal to the unit vector `depth_axis`, for shapes of a planar world that overlap.
 SeparatingAxis epa_planar(const Convex& a, const Convex& b, Vec depth_axis);
@@ -64,6 +66,10 @@ inline SeparatingAxis axis_between(Vec on_a, float radius_a, Vec on_b, float rad
   return {normal, separation, on_b - normal * (radius_b + separation / 2)};
 }
 
+/// The axis along a normal that is perpendicular to an edge of a and an edge of b. It has a point if they
+/// cross.
+SeparatingAxis axis_across_edges(Vec a_from, Vec a_to, Vec b_from, Vec b_to, Vec normal);
+
 /// Makes the normal perpendicular to two edges again: when they nearly touch, rounding error tilts it. Pass
 /// zero for an edge whose closest point is one of its ends.
 void orthogonalize_normal(Vec line_a, Vec line_b, SeparatingAxis& axis);
@@ -77,6 +83,6 @@ SeparatingAxis sat_box_box(const Convex& a, const Convex& b, const Reach& reach)
 SeparatingAxis closest_triangle_segment(const Convex& a, const Convex& b);
 SeparatingAxis sat_triangle_box(const Convex& a, const Convex& b);
 /// For any pair in which one is a hull or a cylinder.
-SeparatingAxis gjk_epa(const Convex& a, const Convex& b, const Reach& reach);
+SeparatingAxis gjk_epa(const Convex& a, const Convex& b, const Reach& reach, SimplexCache& cache);
 
 }  // namespace arbiter::physics::collision

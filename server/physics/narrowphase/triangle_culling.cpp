@@ -1,108 +1,117 @@
 // The mid phase. The octree finds every triangle in a box, and a sphere touches about one in eight of them.
-// The rest are culled here, four at a time: b's height over a triangle's plane and its distance beyond an
-// edge are at right angles, so together they bound its distance.
+// The rest are culled here, one in each SIMD lane: b's height over a triangle's plane and its distance beyond
+// an edge are at right angles, so together they bound its distance.
+
+#include <bit>
 
 #include "physics/narrowphase/mesh_contact.hpp"
 
-#include <algorithm>
-#include <cstring>
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "physics/narrowphase/triangle_culling.cpp"
+#include <hwy/foreach_target.h>
 
-#include "physics/narrowphase/lanes.hpp"
+#include "physics/narrowphase/sat_hull-inl.hpp"
 
-namespace arbiter::physics::collision {
+HWY_BEFORE_NAMESPACE();
+namespace arbiter::physics::HWY_NAMESPACE {
 namespace {
 
-using FourTriangles = std::array<const Triangle*, 4>;
+using collision::Candidate;
 
-Vec3x4 load_corner(const FourTriangles& triangles, size_t corner) {
-  static_assert(offsetof(Triangle, corners) == 0 && sizeof(Triangle) >= 2 * sizeof(Vec3) + sizeof(Float4));
-  Float4 rows[4];
-  for (size_t i = 0; i < 4; ++i) {
-    std::memcpy(&rows[i], reinterpret_cast<const std::byte*>(triangles[i]) + corner * sizeof(Vec3),
-                sizeof(Float4));
-  }
-  return transposed(rows[0], rows[1], rows[2], rows[3]);
-}
-
-/// A hull with more faces costs more to test against than GJK does.
-constexpr size_t kMaxCullingFaces = 32;
-
-/// Which triangles stay farther than `margin` in front of one of the hull's faces while it moves.
-Mask4 beyond_a_face(const Convex& b, Vec motion, float margin, const Vec3x4 (&corners)[3]) {
-  const Vec origin = b.center - b.axes * b.polyhedron->centroid(), way = transpose_times(b.axes, motion);
-  Vec3x4 local[3];
+HWY_INLINE Triangles place(const collision::PlacedMesh& mesh, const TriangleBatch& batch, uint32_t first) {
+  Triangles placed;
   for (size_t i = 0; i < 3; ++i) {
-    const Vec3x4 offset = corners[i] - all(origin);
-    local[i] = {dot4(offset, b.axes.x()), dot4(offset, b.axes.y()), dot4(offset, b.axes.z())};
+    const auto& [x, y, z] = batch.rows[i];
+    placed[i] = Vec3s{load(&x[first]), load(&y[first]), load(&z[first])} * broadcast(mesh.scale) +
+                broadcast(mesh.offset);
   }
-  Float4 farthest = all(-kInfinity);
-  for (const Hull::Face& face : b.polyhedron->faces()) {
-    const Vec3x4 normal = all(face.normal);
-    const Float4 nearest = min4(min4(dot4(local[0], normal), dot4(local[1], normal)), dot4(local[2], normal));
-    farthest = max4(farthest, nearest - (face.offset + max(dot(way, face.normal), 0)));
-  }
-  return farthest > margin;
+  return placed;
 }
 
-/// b's swept core is bounded by `center` plus or minus each of the `arms`, of which the first is half its
-/// motion. `radius` is added to that.
-template <size_t kArms>
-void cull(const PlacedMesh& mesh, const Convex& b, Vec center, const std::array<Vec, kArms>& arms,
-          float radius, CollisionScratch& scratch) {
-  const auto span = [&](const Vec3x4& direction) {
-    Float4 sum{};
-    for (const Vec arm : arms) sum += abs4(dot4(direction, arm));
-    return sum;
-  };
-  const bool mirrored = mesh.scale.x() * mesh.scale.y() * mesh.scale.z() < 0;
-  const size_t count = scratch.triangles.size();
-  for (size_t first = 0; first < count; first += 4) {
-    FourTriangles four;
-    for (size_t i = 0; i < 4; ++i) four[i] = &scratch.triangles[std::min(first + i, count - 1)];
-    Vec3x4 corners[3];
-    for (size_t i = 0; i < 3; ++i) corners[i] = load_corner(four, i) * all(mesh.scale) + all(mesh.offset);
-    const Vec3x4 edges[3] = {corners[1] - corners[0], corners[2] - corners[1], corners[0] - corners[2]};
-    Vec3x4 normal = cross4(edges[0], edges[1]);
-    const Float4 area_squared = dot4(normal, normal);
-    normal = normal * (1 / sqrt4(max4(area_squared, all(1e-30F))));
-    const Float4 height = max4(abs4(dot4(corners[0] - all(center), normal)) - span(normal), all(0));
-    const Float4 room = radius * radius - height * height;
-    Mask4 near = (room >= 0) & (area_squared > 1e-30F) & (kLaneIndex < static_cast<int32_t>(count - first));
-    for (size_t i = 0; i < 3; ++i) {
-      const Vec3x4 inward = cross4(normal, edges[i]);
-      const Float4 beyond = max4(dot4(corners[i] - all(center), inward) - span(inward), all(0));
-      near &= beyond * beyond <= room * dot4(edges[i], edges[i]);
-    }
-    if (bits(near) == 0) continue;
-    if (b.kind == Convex::hull && b.polyhedron->faces().size() <= kMaxCullingFaces)
-      near &= ~beyond_a_face(b, arms[0] * 2, radius, corners);
-    const Mask4 behind = dot4(corners[0] - all(b.center), normal) > 0;
-    normal = normal * (behind ? all(-1) : all(1));
-    for (uint32_t left = bits(near); left != 0; left &= left - 1) {
-      const int lane = __builtin_ctz(left);
-      const uint32_t active = four[lane]->active_edges;
-      scratch.candidates.emplace_back(
-          Basis(corners[0][lane], corners[1][lane], corners[2][lane]), normal[lane],
-          (behind[lane] != 0) == mirrored ? active : active >> 3 | (active & 7) << 3);
-    }
+/// How far the bounds reach from their centre along each direction, in its units.
+HWY_INLINE Lanes span_of(const collision::SweptBounds& bounds, const Vec3s& direction) {
+  Lanes sum = abs(dot(direction, broadcast(bounds.arms[0])));
+  for (uint32_t i = 1; i < bounds.arm_count; ++i) sum += abs(dot(direction, broadcast(bounds.arms[i])));
+  return sum;
+}
+
+/// Returns the lanes whose triangle may come within the bounds, and finds the normals.
+HWY_INLINE LaneMask are_near(const collision::SweptBounds& bounds, const Triangles& corners, Vec3s& normal) {
+  const Vec3s center = broadcast(bounds.center);
+  const Triangles edges{corners[1] - corners[0], corners[2] - corners[1], corners[0] - corners[2]};
+  normal = cross(edges[0], edges[1]);
+  const Lanes area_squared = dot(normal, normal);
+  normal = normal * (1 / sqrt(max(area_squared, 1e-30F)));
+  const Lanes height = max(abs(dot(corners[0] - center, normal)) - span_of(bounds, normal), 0);
+  const Lanes room = bounds.radius * bounds.radius - height * height;
+  LaneMask near = (Lanes(0) <= room) & (area_squared > 1e-30F);
+  for (size_t i = 0; i < 3; ++i) {
+    const Vec3s inward = cross(normal, edges[i]);
+    const Lanes beyond = max(dot(corners[i] - center, inward) - span_of(bounds, inward), 0);
+    near = near & (beyond * beyond <= room * dot(edges[i], edges[i]));
   }
+  return near;
 }
 
 }  // namespace
 
-void find_candidates(const PlacedMesh& mesh, const Convex& b, Vec motion, float margin,
-                     CollisionScratch& scratch) {
-  const Extent box = extent_of(b);
-  mesh.find(box, motion, margin, scratch.triangles);
-  scratch.candidates.clear();
-  const Vec way = motion * 0.5F, center = box.center + way;
-  if (b.kind == Convex::point) return cull<1>(mesh, b, center, {way}, b.convex_radius + margin, scratch);
-  if (b.kind == Convex::segment)
-    return cull<2>(mesh, b, center, {way, b.half}, b.convex_radius + margin, scratch);
-  const Basis axes = b.kind == Convex::hull ? Basis(Quat{}) : b.axes;
-  const Vec half = b.kind == Convex::hull ? box.half : b.half;
-  cull<4>(mesh, b, center, {way, axes.x() * half.x(), axes.y() * half.y(), axes.z() * half.z()}, margin,
-          scratch);
+void cull_triangles(const collision::PlacedMesh& mesh, const TriangleBatch& batch, const Convex& b,
+                    const collision::SweptBounds& bounds, FunctionRef<void(const Candidate&)> visit) {
+  const bool mirrored = mesh.scale.x() * mesh.scale.y() * mesh.scale.z() < 0;
+  const bool has_sat = b.kind == Convex::hull && b.polyhedron->faces().size() <= HullSat::kMaxFaces;
+  for (uint32_t first = 0; first < batch.count; first += kLanes) {
+    const Triangles corners = place(mesh, batch, first);
+    Vec3s normal;
+    LaneMask near = are_near(bounds, corners, normal);
+    if (!any(near)) continue;
+    const LaneMask behind = dot(corners[0] - broadcast(b.center), normal) > 0;
+    normal = select(behind, -normal, normal);
+
+    HullSat sat;
+    if (has_sat) near = sat.test(corners, normal, b, bounds.arms[0] * 2, bounds.radius, near);
+    const StoredVectors stored[4] = {corners[0], corners[1], corners[2], normal};
+    const uint32_t flipped = mirrored ? ~bits(behind) : bits(behind);
+    for (uint32_t left = bits(near); left != 0; left &= left - 1) {
+      const auto lane = static_cast<uint32_t>(std::countr_zero(left));
+      const uint32_t active = batch.active_edges[batch.indices[first + lane]];
+      Candidate candidate(collision::Basis(stored[0][lane], stored[1][lane], stored[2][lane]),
+                          stored[3][lane],
+                          (flipped >> lane & 1) == 0 ? active : active >> 3 | (active & 7) << 3);
+      candidate.has_axis = has_sat;
+      if (has_sat) candidate.toi.axis = sat.axis(lane, candidate.triangle, b);
+      visit(candidate);
+    }
+  }
 }
 
-}  // namespace arbiter::physics::collision
+}  // namespace arbiter::physics::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace arbiter::physics {
+
+HWY_EXPORT(cull_triangles);
+
+namespace collision {
+
+SweptBounds::SweptBounds(const Convex& b, const Extent& box, Vec motion, float margin)
+    : center(box.center + motion * 0.5F),
+      arms{motion * 0.5F, b.half},
+      arm_count(b.kind == Convex::point     ? 1
+                : b.kind == Convex::segment ? 2
+                                            : 4),
+      radius(b.convex_radius + margin) {
+  if (b.kind <= Convex::segment) return;
+  const Basis axes = b.kind == Convex::hull ? Basis(Quat{}) : b.axes;
+  const Vec half = b.kind == Convex::hull ? box.half : b.half;
+  for (int axis = 0; axis < 3; ++axis) arms[axis + 1] = axes[axis] * half[axis];
+}
+
+void for_each_candidate(const PlacedMesh& mesh, const TriangleBatch& batch, const Convex& b,
+                        const SweptBounds& bounds, FunctionRef<void(const Candidate&)> visit) {
+  HWY_DYNAMIC_DISPATCH(cull_triangles)(mesh, batch, b, bounds, visit);
+}
+
+}  // namespace collision
+}  // namespace arbiter::physics
+#endif

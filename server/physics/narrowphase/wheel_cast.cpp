@@ -14,17 +14,11 @@ constexpr float kWheelCastTolerance = 1e-3F;
 
 using CornerLanes = std::array<Vec3x4, 3>;
 
-/// The corners of four triangles in the mesh's frame. The last triangle fills any spare lanes.
-CornerLanes corner_lanes(const PlacedMesh& mesh, std::span<const Triangle> triangles, size_t first) {
-  const auto corner = [&](size_t lane, size_t i) {
-    Float4 four;  // What follows the corner is ignored.
-    const Triangle& triangle = triangles[std::min(first + lane, triangles.size() - 1)];
-    std::memcpy(&four, reinterpret_cast<const std::byte*>(&triangle) + i * sizeof(Vec3), sizeof four);
-    return four;
-  };
-  const auto placed = [&](size_t i) {
-    return transposed(corner(0, i), corner(1, i), corner(2, i), corner(3, i)) * all(mesh.scale) +
-           all(mesh.offset);
+/// The corners of four triangles, in the mesh's frame.
+CornerLanes corner_lanes(const PlacedMesh& mesh, const TriangleBatch& triangles, size_t first) {
+  const auto placed = [&](size_t corner) {
+    const auto& [x, y, z] = triangles.rows[corner];
+    return Vec3x4{load4(&x[first]), load4(&y[first]), load4(&z[first])} * all(mesh.scale) + all(mesh.offset);
   };
   return {placed(0), placed(1), placed(2)};
 }
@@ -54,18 +48,17 @@ class WheelSweep {
   /// Faces come first, in closed form. The sphere can meet an edge sooner only if it meets that triangle's
   /// plane sooner, and the triangle rises above the face that was hit. On smooth ground few do, and seams
   /// never show.
-  void against(const PlacedMesh& mesh, std::span<const Triangle> triangles, std::vector<Float4>& to_planes) {
-    to_planes.clear();
-    for (size_t first = 0; first < triangles.size(); first += 4)
-      to_planes.push_back(against_faces(corner_lanes(mesh, triangles, first)));
+  void against(const PlacedMesh& mesh, const TriangleBatch& triangles) {
+    std::array<Float4, TriangleBatch::kCapacity / 4> to_planes;
+    for (uint32_t first = 0; first < triangles.count; first += 4)
+      to_planes[first / 4] = against_faces(corner_lanes(mesh, triangles, first));
 
     const float tolerance = kWheelCastTolerance * radius_;
-    for (size_t first = 0; first < triangles.size(); first += 4) {
+    for (uint32_t first = 0; first < triangles.count; first += 4) {
       const auto [a, b, c] = corner_lanes(mesh, triangles, first);
       const Float4 highest = max4(max4(dot4(a, normal_), dot4(b, normal_)), dot4(c, normal_));
       const Mask4 rises = highest > tolerance - radius_ - distance_ * dot(up_, normal_);
-      const Mask4 is_real = kLaneIndex < static_cast<int32_t>(triangles.size() - first);
-      for (uint32_t left = bits(rises & is_real & (to_planes[first / 4] < distance_ - tolerance)); left != 0;
+      for (uint32_t left = bits(rises & (to_planes[first / 4] < distance_ - tolerance)); left != 0;
            left &= left - 1)
         against(mesh.place(triangles[first + std::countr_zero(left)], {}));
     }
@@ -104,7 +97,7 @@ class WheelSweep {
 
 }  // namespace
 
-std::optional<WheelHit> cast_wheel(const Collider& ground, const WheelCast& cast, CollisionScratch& scratch) {
+std::optional<WheelHit> cast_wheel(const Collider& ground, const WheelCast& cast) {
   std::optional<WheelHit> hit;
   const auto way = [&] { return WheelCast{{}, cast.up, cast.radius, cast.length}.bounds(); };
   for_each_part(seen_from(ground, cast.start), way, [&](const Collider& part, uint32_t) {
@@ -113,9 +106,11 @@ std::optional<WheelHit> cast_wheel(const Collider& ground, const WheelCast& cast
     if (is_mesh(part.shape)) {
       const PlacedMesh mesh(part.shape, part.pose);
       const Vec up = mesh.to_frame(cast.up);
-      mesh.find({up * -cast.radius, splat(cast.radius)}, up * -reach, 0, scratch.triangles);
       WheelSweep sweep(cast.radius, up, reach);
-      sweep.against(mesh, scratch.triangles, scratch.distances);
+      mesh.find({up * -cast.radius, splat(cast.radius)}, up * -reach, 0, [&](const TriangleBatch& triangles) {
+        sweep.against(mesh, triangles);
+        return true;
+      });
       if (sweep.distance() < reach)
         hit = {sweep.distance(), (mesh.axes * sweep.normal()).plain(), part.surface.material};
     } else {

@@ -24,6 +24,6 @@ struct WheelHit {
 
 /// The first hit that a wheel can stand on. Unlike a shape cast, it passes by walls, which are too steep, and
 /// by all that is higher than the bottom of the sphere at its start.
-std::optional<WheelHit> cast_wheel(const Collider& ground, const WheelCast& cast, CollisionScratch& scratch);
+std::optional<WheelHit> cast_wheel(const Collider& ground, const WheelCast& cast);
 
 }  // namespace arbiter::physics

@@ -63,22 +63,27 @@ std::vector<uint8_t> find_active_edges(std::span<const Vec3> vertices,
 
   // A counting sort by the lower vertex, which leaves each vertex's end in `ends`.
   std::vector<uint32_t> ends(vertices.size());
-  std::vector<uint32_t> edges(3 * triangles.size());
+  FullVector<uint64_t> edges(3 * triangles.size());  // The higher vertex << 32 | the id.
   for_each_edge([&](uint32_t edge) { ++ends[reader.low(edge)]; });
   std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
-  for_each_edge([&](uint32_t edge) { edges[ends[reader.low(edge)]++] = edge; });
+  for_each_edge(
+      [&](uint32_t edge) { edges[ends[reader.low(edge)]++] = uint64_t{reader.high(edge)} << 32 | edge; });
 
   std::vector<uint8_t> active(triangles.size(), 0b111'111);
-  std::vector<uint64_t> around;  // One vertex's edges: the higher vertex << 32 | the id.
-  uint32_t next = 0;
+  uint32_t start = 0;
   for (const uint32_t end : ends) {
-    around.clear();
-    for (; next < end; ++next) around.push_back(uint64_t{reader.high(edges[next])} << 32 | edges[next]);
-    std::ranges::sort(around);
-    for (size_t i = 1, first = 0; i < around.size(); ++i) {
-      if (around[i] >> 32 != around[first] >> 32) first = i;
-      for (size_t j = first; j < std::min(i, first + kMaxNeighbours); ++j)
+    const std::span<uint64_t> around = std::span(edges).subspan(start, end - start);
+    start = end;
+    const auto hide_if_shared = [&](size_t i, size_t j) {
+      if (around[i] >> 32 == around[j] >> 32)
         reader.hide(static_cast<uint32_t>(around[i]), static_cast<uint32_t>(around[j]), active);
+    };
+    // Most vertices have so few edges that comparing them all costs less than sorting them.
+    const bool is_sorted = around.size() > kMaxNeighbours;
+    if (is_sorted) std::ranges::sort(around);
+    for (size_t i = 1, first = 0; i < around.size(); ++i) {
+      if (is_sorted && around[i] >> 32 != around[first] >> 32) first = i;
+      for (size_t j = first; j < std::min(i, first + kMaxNeighbours); ++j) hide_if_shared(i, j);
     }
   }
   return active;

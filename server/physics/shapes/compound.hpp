@@ -45,7 +45,7 @@ class Compound {
   /// Whether any child has a material of its own.
   bool has_materials() const { return has_materials_; }
 
-  /// Visits the index of each child whose bounds overlap `box`, from the root down.
+  /// Visits the index of each child whose bounds overlap `box`.
   void find(const Aabb& box, FunctionRef<void(uint32_t)> visit) const;
 
   /// Visits, roughly nearest first, the index of each child whose bounds the ray may hit once they are grown

@@ -102,22 +102,25 @@ HeightField::Region HeightField::cells_under(const Aabb& box) const {
           cell(row_at(box.min.z) - kRounding, grid_.rows), cell(row_at(box.max.z) + kRounding, grid_.rows)};
 }
 
-void HeightField::find(const Aabb& box, std::vector<Triangle>& found) const {
+void HeightField::find(const Aabb& box, TriangleVisitor visit) const {
   if (!overlaps(box, bounds_)) return;
   const Region cells = cells_under(box);
   uint32_t number = 0;
   for (uint32_t side = std::max(cells.last_column - cells.first_column, cells.last_row - cells.first_row);
        side >= kMaxSearchSide; side /= 4)
     ++number;
-  find_in_blocks(number, cells, box, found);
+  TriangleBatch found(active_edges_.data());
+  if (find_in_blocks(number, cells, box, found, visit)) found.flush(visit);
 }
 
-void HeightField::find_in_blocks(uint32_t number, const Region& cells, const Aabb& box,
-                                 std::vector<Triangle>& found) const {
+/// Returns whether the search should go on.
+bool HeightField::find_in_blocks(uint32_t number, const Region& cells, const Aabb& box, TriangleBatch& found,
+                                 TriangleVisitor visit) const {
   const uint32_t shift = 2 * number;
   for (uint32_t row = cells.first_row >> shift; row <= cells.last_row >> shift; ++row) {
     for (uint32_t column = cells.first_column >> shift; column <= cells.last_column >> shift; ++column) {
       if (number == 0) {
+        if (found.count + 2 > TriangleBatch::kCapacity && !found.flush(visit)) return false;
         for (const Triangle& triangle : triangles(column, row)) {
           const Aabb around = triangle.bounds();
           if (around.min.y <= box.max.y && around.max.y >= box.min.y) found.push_back(triangle);
@@ -131,9 +134,10 @@ void HeightField::find_in_blocks(uint32_t number, const Region& cells, const Aab
                           std::min(cells.last_column, ((column + 1) << shift) - 1),
                           std::max(cells.first_row, row << shift),
                           std::min(cells.last_row, ((row + 1) << shift) - 1)};
-      find_in_blocks(number - 1, within, box, found);
+      if (!find_in_blocks(number - 1, within, box, found, visit)) return false;
     }
   }
+  return true;
 }
 
 bool HeightField::encloses(Vec3 point) const {

@@ -69,8 +69,8 @@ class HeightField {
   /// The cells that the box is over or under, or else the nearest.
   Region cells_under(const Aabb& box) const;
 
-  /// Appends the triangles whose bounds overlap `box`, or miss it only by rounding.
-  void find(const Aabb& box, std::vector<Triangle>& found) const;
+  /// Visits the triangles whose bounds overlap `box`, or miss it only by rounding.
+  void find(const Aabb& box, TriangleVisitor visit) const;
   /// The first hit. The normal faces the ray.
   std::optional<ShapeHit> cast(const Ray& ray) const;
   /// Visits, roughly nearest first, the triangles of each cell whose bounds the ray hits once they are grown
@@ -83,8 +83,8 @@ class HeightField {
   class RayCast;
 
   void build_levels();
-  void find_in_blocks(uint32_t number, const Region& cells, const Aabb& box,
-                      std::vector<Triangle>& found) const;
+  bool find_in_blocks(uint32_t number, const Region& cells, const Aabb& box, TriangleBatch& found,
+                      TriangleVisitor visit) const;
 
   Grid grid_;
   float middle_column_, middle_row_;

@@ -30,7 +30,8 @@ Hull::Face make_face(std::span<const Vec3> vertices, std::span<const uint16_t> r
 }
 
 /// Each half-edge must have exactly one twin, which runs the other way on another face.
-void require_closed(std::span<const uint16_t> corners, std::span<const Hull::Face> faces) {
+std::vector<Hull::Edge> pair_half_edges(std::span<const uint16_t> corners,
+                                        std::span<const Hull::Face> faces) {
   struct Side {
     std::pair<uint16_t, uint16_t> ends;
     const Hull::Face* face;
@@ -43,10 +44,17 @@ void require_closed(std::span<const uint16_t> corners, std::span<const Hull::Fac
   std::ranges::sort(sides, {}, &Side::ends);
   require_of_hull(std::ranges::adjacent_find(sides, {}, &Side::ends) == sides.end(),
                   "has faces that are wound unlike");
+  const auto index_of = [&](const Hull::Face* face) { return static_cast<uint16_t>(face - faces.data()); };
+  std::vector<Hull::Edge> edges;
   for (const auto& [ends, face] : sides) {
     const auto twin = std::ranges::equal_range(sides, std::pair(ends.second, ends.first), {}, &Side::ends);
     require_of_hull(!twin.empty() && twin[0].face != face, "is not closed");
+    if (ends.first > ends.second) continue;
+    edges.push_back({{ends.first, ends.second},
+                     {index_of(face), index_of(twin[0].face)},
+                     dot(face->normal, twin[0].face->normal)});
   }
+  return edges;
 }
 
 void require_convex(const Hull& hull) {
@@ -101,7 +109,7 @@ Hull::Hull(std::vector<Vec3> vertices, std::vector<uint16_t> corners, std::span<
     faces_.push_back(make_face(vertices_, std::span(corners_).subspan(first, size), first));
     first += size;
   }
-  require_closed(corners_, faces_);
+  edges_ = pair_half_edges(corners_, faces_);
   require_of_hull(count + faces_.size() == corners_.size() / 2 + 2, "is not one solid");
 
   append_quads(vertices_, quads_);

@@ -22,6 +22,12 @@ class Hull {
     uint16_t count = 0;
   };
 
+  /// It runs counter-clockwise about the first of its faces.
+  struct Edge {
+    std::array<uint16_t, 2> ends, faces;
+    float cosine = 0;  // Between the faces' normals.
+  };
+
   /// A vertex, as a corner of one face.
   struct Corner {
     uint16_t face = 0;
@@ -35,6 +41,7 @@ class Hull {
   std::span<const Vec3> vertices() const { return vertices_; }
   std::span<const uint16_t> corners() const { return corners_; }
   std::span<const Face> faces() const { return faces_; }
+  std::span<const Edge> edges() const { return edges_; }
   /// The centre of its volume.
   Vec3 centroid() const { return centroid_; }
   /// From the centroid to the nearest face.
@@ -44,10 +51,10 @@ class Hull {
 
   /// The support mapping: the index of the vertex farthest along `direction`. Ties go to the lowest.
   uint32_t support(Vec3 direction) const { return farthest(quads_, direction); }
-  /// That vertex, on the adjacent face whose normal is closest to `direction`.
-  Corner support_corner(Vec3 direction) const {
-    const uint32_t tip = support(direction), first = fan_starts_[tip];
-    return fans_[4 * first + farthest({&fan_normals_[first], fan_starts_[tip + 1] - first}, direction)];
+  /// A vertex, on the adjacent face whose normal is closest to `direction`.
+  Corner corner_facing(uint32_t vertex, Vec3 direction) const {
+    const uint32_t first = fan_starts_[vertex];
+    return fans_[4 * first + farthest({&fan_normals_[first], fan_starts_[vertex + 1] - first}, direction)];
   }
   /// The box around the hull once it is turned.
   Aabb bounds(const Mat3& rotation) const;
@@ -64,20 +71,7 @@ class Hull {
 
   /// The index of the vector that has the greatest dot product with `direction`. Ties go to the lowest.
   static uint32_t farthest(std::span<const Quad> quads, Vec3 direction) {
-    Mask4 indices{0, 1, 2, 3}, best_indices{};
-    Float4 best = Float4{} - kInfinity;
-    for (const Quad& quad : quads) {
-      const Float4 heights = quad.dot(direction);
-      best_indices = heights > best ? indices : best_indices;
-      best = max4(best, heights);  // A comparison of its own, so that it need not wait for that one.
-      indices += 4;
-    }
-    const Float4 of_pairs = max4(best, __builtin_shufflevector(best, best, 1, 0, 3, 2));
-    const Float4 top = max4(of_pairs, __builtin_shufflevector(of_pairs, of_pairs, 2, 3, 0, 1));
-    const Mask4 tied = best < top ? indices : best_indices,
-                across = __builtin_shufflevector(tied, tied, 2, 3, 0, 1);
-    const Mask4 lower = tied < across ? tied : across;
-    return static_cast<uint32_t>(std::min(lower[0], lower[1]));
+    return arg_max(quads.size(), [&](size_t i) { return quads[i].dot(direction); });
   }
 
   void list_fans();
@@ -86,6 +80,7 @@ class Hull {
   std::vector<Vec3> vertices_;
   std::vector<uint16_t> corners_;
   std::vector<Face> faces_;
+  std::vector<Edge> edges_;
   std::vector<Float4> arms_;
   std::vector<Quad> fan_normals_;     // Of the faces round each vertex, which starts a new quad.
   std::vector<Corner> fans_;          // One for each lane of those.

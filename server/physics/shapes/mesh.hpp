@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "physics/math/aabb.hpp"
+#include "physics/math/large_vector.hpp"
 #include "physics/shapes/octree.hpp"
+#include "physics/shapes/triangle_batch.hpp"
 
 namespace arbiter::physics {
 
@@ -14,19 +16,6 @@ using TriangleIndices = std::array<uint32_t, 3>;
 
 /// Of one degree: an edge that bends less is inactive.
 inline constexpr double kFlatEdgeSine = 0.0175;
-
-struct Triangle {
-  std::array<Vec3, 3> corners;  // Counter-clockwise from the front.
-  /// Bit i is set if the edge from corner i to the next is active from the front: a boundary or a convex
-  /// edge, which may give its own contact normal. Bit 3 + i says the same from behind.
-  uint8_t active_edges = 0;
-  uint32_t index = 0;
-
-  Aabb bounds() const {
-    const auto& [a, b, c] = corners;
-    return {min(min(a, b), c), max(max(a, b), c)};
-  }
-};
 
 /// An immutable two-sided triangle surface with its octree.
 class Mesh {
@@ -44,7 +33,6 @@ class Mesh {
     const auto& [a, b, c] = triangles_[index];
     return {{vertices_[a], vertices_[b], vertices_[c]}, active_edges_[index], index};
   }
-  uint8_t active_edges(uint32_t index) const { return active_edges_[index]; }
   /// A copy of a leaf's triangles for SIMD: nine rows of `leaf.count` floats, which are the three corners' x,
   /// then their y and their z. Going through the indices would cost two dependent cache misses.
   const float* rows(OctreeLink leaf) const { return &rows_[kRows * leaf.index]; }
@@ -56,8 +44,8 @@ class Mesh {
   /// Its `bytes` count the vertices and triangles too.
   OctreeStats stats() const { return stats_; }
 
-  /// Appends the triangles whose bounds overlap `box`, in an order that no SIMD level changes.
-  void find(const Aabb& box, std::vector<Triangle>& found) const;
+  /// Visits the triangles whose bounds overlap `box`. No SIMD level changes their order, or the batches.
+  void find(const Aabb& box, TriangleVisitor visit) const;
 
   struct Hit {
     float distance = 0;  // In lengths of the ray's direction, which need not be 1 here.
@@ -75,7 +63,7 @@ class Mesh {
   std::vector<Vec3> vertices_;
   std::vector<TriangleIndices> triangles_;
   std::vector<uint8_t> active_edges_;
-  std::vector<float> rows_;  // Padded, so that the kernels can always load whole vectors.
+  FullVector<float> rows_;  // Padded, so that the kernels can always load whole vectors.
   std::vector<OctreeNode> nodes_;
   Aabb bounds_;
   float extent_ = 0;  // The largest coordinate.

@@ -128,7 +128,11 @@ HWY_INLINE void search_run(const Search& search, const TriangleRun& run) {
 /// Not inlined, since it would spill the traversal's registers.
 HWY_NOINLINE HWY_FLATTEN float search_leaf(const Search& search, OctreeLink leaf) {
   prefetch_rows(search.mesh, leaf);
-  for_each_run(search.mesh, leaf, [&](const TriangleRun& run) HWY_ATTR { search_run(search, run); });
+  uint32_t done = 0;
+  do {
+    search_run(search, run_of(search.mesh, leaf, done));
+    done += kNodeStride;
+  } while (HWY_UNLIKELY(done < leaf.count));
   return search.nearest.distance;
 }
 

@@ -11,58 +11,41 @@
 HWY_BEFORE_NAMESPACE();
 namespace arbiter::physics::HWY_NAMESPACE {
 
-/// Gathers leaves before it reads any, so that their cache misses overlap and fewer branches mispredict.
-class TriangleCollector {
- public:
-  TriangleCollector(const Mesh& mesh, const Aabb& box, std::vector<Triangle>& found)
-      : mesh_(mesh), box_(box), found_(found) {}
-
-  HWY_INLINE void add(OctreeLink leaf) {
-    prefetch_rows(mesh_, leaf);
-    for_each_run(mesh_, leaf, [&](const TriangleRun& run) HWY_ATTR {
-      if (run_count_ == kMaxRuns) flush();
-      runs_[run_count_++] = run;
-    });
-  }
-
-  HWY_INLINE void flush() {
-    uint64_t passed = 0;
-    for (uint32_t i = 0; i < run_count_; ++i) {
-      const TriangleRun& run = runs_[i];
-      const auto meets = hn::And(hn::And(reaches(run, 0), reaches(run, 1)), reaches(run, 2));
-      passed |= uint64_t{bits_of(meets) & run.lanes} << (i * kNodeStride);
-    }
-    for (; passed != 0; passed &= passed - 1) {
-      const auto bit = static_cast<uint32_t>(__builtin_ctzll(passed));
-      const TriangleRun& run = runs_[bit / kNodeStride];
-      const uint32_t lane = bit % kNodeStride;
-      Triangle& triangle = found_.emplace_back();
-      triangle.corners = {run.corner(0, lane), run.corner(1, lane), run.corner(2, lane)};
-      triangle.index = run.first + lane;
-      triangle.active_edges = mesh_.active_edges(triangle.index);
-    }
-    run_count_ = 0;
-  }
-
- private:
-  static constexpr uint32_t kMaxRuns = 64 / kNodeStride;  // A bit for each triangle.
-
-  HWY_INLINE hn::Mask<NodeTag> reaches(const TriangleRun& run, int axis) const {
+/// Appends the triangles of a run whose bounds overlap the box, with no branch to mispredict.
+HWY_INLINE void append_overlapping(const TriangleRun& run, uint32_t count, const Aabb& box,
+                                   TriangleBatch& batch) {
+  hn::Mask<NodeTag> meets = hn::FirstN(kNodeTag, count);
+  for (int axis = 0; axis < 3; ++axis) {
     const NodeFloats a = run.load(0, axis), b = run.load(1, axis), c = run.load(2, axis);
-    return spans_meet(hn::Min(hn::Min(a, b), c), hn::Max(hn::Max(a, b), c), box_, axis);
+    meets = hn::And(meets, spans_meet(hn::Min(hn::Min(a, b), c), hn::Max(hn::Max(a, b), c), box, axis));
   }
+  const uint32_t end = batch.count;
+  for (size_t corner = 0; corner < 3; ++corner) {
+    for (size_t axis = 0; axis < 3; ++axis)
+      hn::StoreU(hn::Compress(run.load(corner, axis), meets), kNodeTag, &batch.rows[corner][axis][end]);
+  }
+  batch.count =
+      end + append(hn::Iota(kWordTag, run.first), hn::RebindMask(kWordTag, meets), &batch.indices[end]);
+}
 
-  const Mesh& mesh_;
-  Aabb box_;
-  std::vector<Triangle>& found_;
-  TriangleRun runs_[kMaxRuns];
-  uint32_t run_count_ = 0;
-};
-
-HWY_FLATTEN void find_triangles(const Mesh& mesh, const Aabb& box, std::vector<Triangle>& found) {
-  TriangleCollector collector(mesh, box, found);
-  traverse_box(mesh.nodes().data(), box, [&](OctreeLink leaf) HWY_ATTR { collector.add(leaf); });
-  collector.flush();
+HWY_FLATTEN void find_triangles(const Mesh& mesh, const Aabb& box, TriangleBatch& batch,
+                                TriangleVisitor visit) {
+  constexpr uint32_t kGroup = OctreeNode::kLanes;
+  const bool finished = traverse_box(mesh.nodes().data(), box, [&](const LeafList& leaves) HWY_ATTR {
+    for (uint32_t i = 0; i < leaves.size; ++i) {
+      const OctreeLink leaf = leaves[i];
+      prefetch_rows(mesh, leaves[std::min(i + 1, leaves.size - 1)]);
+      uint32_t done = 0;
+      do {
+        if (done % kGroup == 0 && batch.count + kGroup > TriangleBatch::kCapacity && !batch.flush(visit))
+          return false;
+        append_overlapping(run_of(mesh, leaf, done), std::min(leaf.count - done, kNodeStride), box, batch);
+        done += kNodeStride;
+      } while (HWY_UNLIKELY(done < leaf.count));
+    }
+    return true;
+  });
+  if (finished) batch.flush(visit);
 }
 
 }  // namespace arbiter::physics::HWY_NAMESPACE
@@ -73,8 +56,9 @@ namespace arbiter::physics {
 
 HWY_EXPORT(find_triangles);
 
-void Mesh::find(const Aabb& box, std::vector<Triangle>& found) const {
-  HWY_DYNAMIC_DISPATCH(find_triangles)(*this, box, found);
+void Mesh::find(const Aabb& box, TriangleVisitor visit) const {
+  TriangleBatch batch(active_edges_.data());
+  HWY_DYNAMIC_DISPATCH(find_triangles)(*this, box, batch, visit);
 }
 
 }  // namespace arbiter::physics

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <span>
 
+#include "physics/math/large_vector.hpp"
 #include "physics/shapes/float4.hpp"
 
 namespace arbiter::physics {
@@ -32,31 +33,40 @@ struct Siblings {
   }
 };
 
-/// Reorders the items into two halves, neither empty, and returns the size of the first.
-size_t halve(std::span<OctreeItem> items) {
+/// Items, and as much room to sort them into.
+struct Cell {
+  std::span<OctreeItem> items, spare;
+  uint32_t first;  // The place of its first item in the tree's order.
+};
+
+/// Splits the items into two halves, neither empty.
+std::array<Cell, 2> halve(const Cell& cell) {
+  const auto [items, sorted, first] = cell;
   assert(items.size() >= 2);
   Float4 low = Float4{} + kInfinity, high = -low;
   for (const OctreeItem& item : items) {
-    Float4 key;
-    std::memcpy(&key, item.key.data(), sizeof key);
-    low = min4(low, key);
-    high = max4(high, key);
+    low = min4(low, load4(item.key.data()));
+    high = max4(high, load4(item.key.data()));
   }
   const Float4 spread = high - low;
   int axis = 0;
   for (int other = 1; other < 4; ++other) axis = spread[other] > spread[axis] ? other : axis;
   const float middle = low[axis] * 0.5F + high[axis] * 0.5F;
 
-  // Swapping every item costs less than a branch that cannot be predicted.
-  size_t below = 0;
-  for (OctreeItem& item : items) {
-    const bool is_below = item.key[axis] < middle;
-    std::swap(item, items[below]);
-    below += is_below ? 1 : 0;
+  // Writing every item to both ends costs less than a branch that cannot be predicted.
+  size_t below = 0, end = items.size();
+  for (const OctreeItem item : items) {
+    sorted[below] = sorted[end - 1] = item;
+    const size_t is_below = item.key[axis] < middle ? 1 : 0;
+    below += is_below;
+    end -= 1 - is_below;
   }
-  if (below > 0 && below < items.size()) return below;
-  std::ranges::sort(items, {}, &OctreeItem::id);  // They are all in one place.
-  return items.size() / 2;
+  if (below == 0 || below == items.size()) {  // They are all in one place.
+    std::ranges::sort(sorted, {}, &OctreeItem::id);
+    below = items.size() / 2;
+  }
+  return {Cell{sorted.first(below), items.first(below), first},
+          Cell{sorted.subspan(below), items.subspan(below), first + static_cast<uint32_t>(below)}};
 }
 
 class OctreeBuilder {
@@ -64,7 +74,7 @@ class OctreeBuilder {
   OctreeBuilder(uint32_t count, FunctionRef<Aabb(uint32_t)> box_of, uint32_t max_items, bool planar)
       : box_of_(box_of), max_items_(std::max(max_items, 1U)) {
     const Vec3 axes{1, 1, planar ? 0.0F : 1.0F};
-    items_.reserve(count);
+    items_.reserve(2 * size_t{count});
     for (uint32_t id = 0; id < count; ++id) {
       const Aabb box = box_of(id);
       const Vec3 center = (box.min * 0.5F + box.max * 0.5F) * axes;
@@ -74,17 +84,19 @@ class OctreeBuilder {
   }
 
   Octree build(uint32_t max_depth) {
-    tree_.nodes.reserve(items_.size() / max_items_ / 3 + 1);
+    const size_t count = items_.size();
+    tree_.order.resize(count);
+    tree_.nodes.reserve(count / max_items_ / 3 + 1);
     tree_.nodes.emplace_back();
-    if (!items_.empty()) {
-      const Siblings top = split(items_, 3 * std::min(max_depth, kMaxOctreeDepth));
+    if (count > 0) {
+      items_.resize(2 * count);
+      const Cell all{std::span(items_).first(count), std::span(items_).last(count), 0};
+      const Siblings top = split(all, 3 * std::min(max_depth, kMaxOctreeDepth));
       tree_.nodes[0] = top.node;
       tree_.stats.depth = top.height + (top.count > 1 ? 1 : 0);
       assert(tree_.stats.depth <= kMaxOctreeDepth);
     }
-    tree_.order.reserve(items_.size());
-    for (const OctreeItem& item : items_) tree_.order.push_back(item.id);
-    items_ = std::vector<OctreeItem>();
+    items_ = FullVector<OctreeItem>();
     tree_.nodes.shrink_to_fit();
     tree_.stats.nodes = static_cast<uint32_t>(tree_.nodes.size());
     tree_.stats.bytes = tree_.nodes.size() * sizeof(OctreeNode);
@@ -92,11 +104,10 @@ class OctreeBuilder {
   }
 
  private:
-  Siblings split(std::span<OctreeItem> items, uint32_t halvings) {
-    if (items.size() <= max_items_ || halvings == 0) return leaf(items);
-    const size_t first_half = halve(items);
-    Siblings a = split(items.first(first_half), halvings - 1);
-    Siblings b = split(items.subspan(first_half), halvings - 1);
+  Siblings split(const Cell& cell, uint32_t halvings) {
+    if (cell.items.size() <= max_items_ || halvings == 0) return leaf(cell);
+    const auto [lower, upper] = halve(cell);
+    Siblings a = split(lower, halvings - 1), b = split(upper, halvings - 1);
 
     // Nodes are made from the leaves up, so the many low ones are full. This rule gives the least height,
     // which is no more than a third of the halvings.
@@ -110,15 +121,17 @@ class OctreeBuilder {
     return a;
   }
 
-  Siblings leaf(std::span<OctreeItem> items) {
-    std::ranges::sort(items, {}, &OctreeItem::id);
+  Siblings leaf(const Cell& cell) {
+    const auto count = static_cast<uint32_t>(cell.items.size());
+    const std::span<uint32_t> ids = std::span(tree_.order).subspan(cell.first, count);
+    std::ranges::transform(cell.items, ids.begin(), &OctreeItem::id);
+    std::ranges::sort(ids);
     Aabb box;
-    for (const OctreeItem& item : items) box = merge(box, box_of_(item.id));
-    const auto count = static_cast<uint32_t>(items.size());
+    for (const uint32_t id : ids) box = merge(box, box_of_(id));
     ++tree_.stats.leaves;
     tree_.stats.fullest_leaf = std::max(tree_.stats.fullest_leaf, count);
     Siblings only;
-    only.add(box, {static_cast<uint32_t>(items.data() - items_.data()), count});
+    only.add(box, {cell.first, count});
     return only;
   }
 
@@ -133,7 +146,7 @@ class OctreeBuilder {
 
   FunctionRef<Aabb(uint32_t)> box_of_;
   uint32_t max_items_;
-  std::vector<OctreeItem> items_;
+  FullVector<OctreeItem> items_;
   Octree tree_;
 };
 

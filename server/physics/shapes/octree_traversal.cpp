@@ -10,11 +10,17 @@ HWY_BEFORE_NAMESPACE();
 namespace arbiter::physics::HWY_NAMESPACE {
 
 void visit_leaves(const OctreeNode* nodes, const Aabb& box, FunctionRef<void(OctreeLink)> visit) {
-  traverse_box(nodes, box, visit);
+  traverse_box(nodes, box, [&](const LeafList& leaves) {
+    for (uint32_t i = 0; i < leaves.size; ++i) visit(leaves[i]);
+    return true;
+  });
 }
 
 void list_leaves(const OctreeNode* nodes, const Aabb& box, std::vector<uint32_t>& found) {
-  traverse_box(nodes, box, [&](OctreeLink leaf) { found.push_back(leaf.index); });
+  traverse_box(nodes, box, [&](const LeafList& leaves) {
+    for (uint32_t i = 0; i < leaves.size; ++i) found.push_back(leaves.indices[i]);
+    return true;
+  });
 }
 
 float visit_along(const OctreeNode* nodes, const Ray& ray, Vec3 half_size,

@@ -9,6 +9,8 @@
 
 #include <hwy/highway.h>
 
+#include <utility>
+
 #include "physics/shapes/octree.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -18,7 +20,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using NodeTag = hn::CappedTag<float, OctreeNode::kLanes>;
 using NodeFloats = hn::Vec<NodeTag>;
+using WordTag = hn::RebindToUnsigned<NodeTag>;
+using NodeWords = hn::Vec<WordTag>;
 inline constexpr NodeTag kNodeTag;
+inline constexpr WordTag kWordTag;
 inline constexpr uint32_t kNodeStride = hn::MaxLanes(kNodeTag);
 
 HWY_INLINE uint32_t bits_of(hn::Mask<NodeTag> mask) {
@@ -29,9 +34,10 @@ HWY_INLINE uint32_t bits_of(hn::Mask<NodeTag> mask) {
 
 HWY_INLINE uint32_t lowest_lane(uint32_t bits) { return static_cast<uint32_t>(__builtin_ctz(bits)); }
 
-HWY_INLINE void prefetch_node(const OctreeNode& node) {
-  for (size_t row = 0; row < node.sides.size(); row += 2) __builtin_prefetch(&node.sides[row]);
-  __builtin_prefetch(&node.links);
+/// Stores the chosen lanes side by side, and returns how many. It writes a whole vector.
+HWY_INLINE uint32_t append(NodeWords words, hn::Mask<WordTag> chosen, uint32_t* end) {
+  hn::StoreU(hn::Compress(words, chosen), kWordTag, end);
+  return static_cast<uint32_t>(hn::CountTrue(kWordTag, chosen));
 }
 
 /// The lanes whose interval from `low` to `high` overlaps the box's along one axis.
@@ -39,37 +45,46 @@ HWY_INLINE hn::Mask<NodeTag> spans_meet(NodeFloats low, NodeFloats high, const A
   return hn::And(low <= hn::Set(kNodeTag, box.max[axis]), high >= hn::Set(kNodeTag, box.min[axis]));
 }
 
-HWY_INLINE uint32_t overlapping_lanes(const OctreeNode& node, const Aabb& box) {
-  uint32_t bits = 0;
-  for (uint32_t lane = 0; lane < OctreeNode::kLanes; lane += kNodeStride) {
-    const auto along = [&](int axis) HWY_ATTR {
-      return spans_meet(hn::Load(kNodeTag, &node.sides[axis][lane]),
-                        hn::Load(kNodeTag, &node.sides[3 + axis][lane]), box, axis);
-    };
-    bits |= bits_of(hn::And(hn::And(along(0), along(1)), along(2))) << lane;
-  }
-  return bits;
-}
+struct LeafList {
+  static constexpr uint32_t kVisitAt = 56;
 
+  OctreeLink operator[](uint32_t i) const { return {indices[i], counts[i]}; }
+
+  std::array<uint32_t, kVisitAt + OctreeNode::kLanes> indices, counts;
+  uint32_t size;
+};
+
+/// `visit` takes the leaves a list at a time, and returns whether to go on. So does this. A small box meets
+/// about ten nodes, so a branch for each child would be mispredicted more often than all else costs.
 template <class Visit>
-HWY_INLINE void traverse_box(const OctreeNode* nodes, const Aabb& query, const Visit& visit) {
+HWY_INLINE bool traverse_box(const OctreeNode* nodes, const Aabb& query, const Visit& visit) {
   // An infinite box would overlap the unused lanes.
   constexpr Vec3 kLargest = splat(std::numeric_limits<float>::max());
   const Aabb box{max(query.min, -kLargest), min(query.max, kLargest)};
-  std::array<uint32_t, OctreeNode::kLanes*(kMaxOctreeDepth + 1)> stack;
-  uint32_t size = 0;
+  std::array<uint32_t, OctreeNode::kLanes*(kMaxOctreeDepth + 2)> stack;
+  LeafList leaves;
+  uint32_t size = 0, found = 0;
   for (const OctreeNode* node = nodes;; node = nodes + stack[--size]) {
-    for (uint32_t bits = overlapping_lanes(*node, box); bits != 0; bits &= bits - 1) {
-      const OctreeLink link = node->links[lowest_lane(bits)];
-      if (link.count == 0) {
-        assert(size < stack.size());
-        stack[size++] = link.index;
-        prefetch_node(nodes[link.index]);
-      } else {
-        visit(link);
-      }
+    assert(size + OctreeNode::kLanes <= stack.size());
+    for (uint32_t lane = 0; lane < OctreeNode::kLanes; lane += kNodeStride) {
+      const auto along = [&](int axis) HWY_ATTR {
+        return spans_meet(hn::Load(kNodeTag, &node->sides[axis][lane]),
+                          hn::Load(kNodeTag, &node->sides[3 + axis][lane]), box, axis);
+      };
+      const auto meets = hn::RebindMask(kWordTag, hn::And(hn::And(along(0), along(1)), along(2)));
+      const NodeWords low = hn::Load(kWordTag, &node->links[lane].index),
+                      high = hn::Load(kWordTag, &node->links[lane + kNodeStride / 2].index);
+      const NodeWords indices = hn::ConcatEven(kWordTag, high, low),
+                      counts = hn::ConcatOdd(kWordTag, high, low);
+      const auto is_branch = counts == hn::Zero(kWordTag), is_leaf = hn::AndNot(is_branch, meets);
+      size += append(indices, hn::And(is_branch, meets), &stack[size]);
+      append(indices, is_leaf, &leaves.indices[found]);
+      found += append(counts, is_leaf, &leaves.counts[found]);
     }
-    if (size == 0) return;
+    if (size > 0 && HWY_LIKELY(found < LeafList::kVisitAt)) continue;
+    leaves.size = std::exchange(found, 0);
+    if (!visit(leaves)) return false;
+    if (size == 0) return true;
   }
 }
 

@@ -37,14 +37,10 @@ HWY_INLINE void prefetch_rows(const Mesh& mesh, OctreeLink leaf) {
   prefetch(reinterpret_cast<const std::array<float, Mesh::kRows * OctreeNode::kLanes>*>(mesh.rows(leaf)));
 }
 
-template <class Visit>
-HWY_INLINE void for_each_run(const Mesh& mesh, OctreeLink leaf, const Visit& visit) {
-  uint32_t done = 0;
-  do {
-    visit(TriangleRun{mesh.rows(leaf) + done, leaf.count, leaf.index + done,
-                      (1U << std::min(leaf.count - done, kNodeStride)) - 1});
-    done += kNodeStride;
-  } while (HWY_UNLIKELY(done < leaf.count));
+/// The leaf's triangles after the first `done`.
+HWY_INLINE TriangleRun run_of(const Mesh& mesh, OctreeLink leaf, uint32_t done) {
+  return {mesh.rows(leaf) + done, leaf.count, leaf.index + done,
+          (1U << std::min(leaf.count - done, kNodeStride)) - 1};
 }
 
 }  // namespace arbiter::physics::HWY_NAMESPACE

@@ -13,7 +13,9 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <cassert>
 #include <cstdint>
+#include <type_traits>
 
 HWY_BEFORE_NAMESPACE();
 namespace arbiter::physics::HWY_NAMESPACE {
@@ -80,8 +82,26 @@ struct Quad {
   Lanes x, y, z, w;
 };
 
+/// Eight such floats.
+struct Octet {
+  Quad low, high;
+};
+
+/// A record for each lane.
 template <class Record>
 using Records = std::array<Record*, kLanes>;
+
+/// The same, as offsets in bytes into one array. These cost the least to follow.
+template <class Record>
+struct Indexed {
+  Record* array;
+  const uint32_t* offsets;
+
+  HWY_INLINE Record* operator[](size_t lane) const {
+    using Byte = std::conditional_t<std::is_const_v<Record>, const char, char>;
+    return reinterpret_cast<Record*>(reinterpret_cast<Byte*>(array) + offsets[lane]);
+  }
+};
 
 namespace detail {
 
@@ -94,49 +114,93 @@ HWY_INLINE Quad transpose(const Quad& q) {
           hn::InterleaveUpper(tag, c, d)};
 }
 
-/// Block j comes from record 4j.
-template <class Tag, class Record, class Field>
-HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, Record* const* records, Field field) {
-  if constexpr (hn::MaxLanes(Tag{}) == 4) {
-    return hn::LoadU(tag, reinterpret_cast<const float*>(&(records[0]->*field)));
+/// Takes `kFloats` from the record in lane `kFirst`, and as many from each that is `kFloats` lanes farther
+/// on.
+template <size_t kFloats, size_t kFirst, class Tag = LaneTag>
+HWY_INLINE hn::Vec<Tag> load_blocks(const auto& records, auto field) {
+  if constexpr (hn::MaxLanes(Tag{}) == kFloats) {
+    return hn::LoadU(Tag{}, reinterpret_cast<const float*>(&(records[kFirst]->*field)));
   } else {
-    constexpr hn::Half<Tag> kHalf;
-    return hn::Combine(tag, load_blocks(kHalf, records + hn::MaxLanes(kHalf), field),
-                       load_blocks(kHalf, records, field));
+    using Half = hn::Half<Tag>;
+    return hn::Combine(Tag{}, load_blocks<kFloats, kFirst + hn::MaxLanes(Half{}), Half>(records, field),
+                       load_blocks<kFloats, kFirst, Half>(records, field));
   }
 }
 
-template <class Tag, class Record, class Field>
-HWY_INLINE void store_blocks(Tag tag, hn::Vec<Tag> blocks, Record* const* records, Field field) {
-  if constexpr (hn::MaxLanes(Tag{}) == 4) {
-    hn::StoreU(blocks, tag, reinterpret_cast<float*>(&(records[0]->*field)));
+template <size_t kFloats, size_t kFirst, class Tag = LaneTag>
+HWY_INLINE void store_blocks(hn::Vec<Tag> blocks, const auto& records, auto field) {
+  if constexpr (hn::MaxLanes(Tag{}) == kFloats) {
+    hn::StoreU(blocks, Tag{}, reinterpret_cast<float*>(&(records[kFirst]->*field)));
   } else {
-    constexpr hn::Half<Tag> kHalf;
-    store_blocks(kHalf, hn::LowerHalf(kHalf, blocks), records, field);
-    store_blocks(kHalf, hn::UpperHalf(kHalf, blocks), records + hn::MaxLanes(kHalf), field);
+    using Half = hn::Half<Tag>;
+    store_blocks<kFloats, kFirst, Half>(hn::LowerHalf(Half{}, blocks), records, field);
+    store_blocks<kFloats, kFirst + hn::MaxLanes(Half{}), Half>(hn::UpperHalf(Half{}, blocks), records, field);
   }
+}
+
+template <size_t kFloats, size_t kFirst>
+HWY_INLINE Quad load_transposed(const auto& records, auto field) {
+  return transpose(
+      {load_blocks<kFloats, kFirst>(records, field), load_blocks<kFloats, kFirst + 1>(records, field),
+       load_blocks<kFloats, kFirst + 2>(records, field), load_blocks<kFloats, kFirst + 3>(records, field)});
+}
+
+template <size_t kFloats, size_t kFirst>
+HWY_INLINE void store_transposed(const Quad& quad, const auto& records, auto field) {
+  const Quad blocks = transpose(quad);
+  store_blocks<kFloats, kFirst>(blocks.x.raw, records, field);
+  store_blocks<kFloats, kFirst + 1>(blocks.y.raw, records, field);
+  store_blocks<kFloats, kFirst + 2>(blocks.z.raw, records, field);
+  store_blocks<kFloats, kFirst + 3>(blocks.w.raw, records, field);
+}
+
+/// Exchanges the odd 128-bit blocks of one with the even blocks of the other. Its own inverse.
+HWY_INLINE void exchange_blocks(Lanes& low, Lanes& high) {
+  const Lanes evens = hn::OddEvenBlocks(hn::SwapAdjacentBlocks(high.raw), low.raw);
+  high = hn::OddEvenBlocks(high.raw, hn::SwapAdjacentBlocks(low.raw));
+  low = evens;
+}
+
+HWY_INLINE Octet exchange_blocks(Octet o) {
+  exchange_blocks(o.low.x, o.high.x);
+  exchange_blocks(o.low.y, o.high.y);
+  exchange_blocks(o.low.z, o.high.z);
+  exchange_blocks(o.low.w, o.high.w);
+  return o;
 }
 
 }  // namespace detail
 
 /// Reads the four floats that start at `field` of each record. Transposing beats hardware gathers.
-template <class Record, class Field>
-HWY_INLINE Quad gather(const Records<Record>& records, Field field) {
-  const LaneTag tag;
-  Record* const* at = records.data();
-  return detail::transpose({detail::load_blocks(tag, at, field), detail::load_blocks(tag, at + 1, field),
-                            detail::load_blocks(tag, at + 2, field),
-                            detail::load_blocks(tag, at + 3, field)});
+HWY_INLINE Quad gather(const auto& records, auto field) {
+  return detail::load_transposed<4, 0>(records, field);
 }
 
-template <class Record, class Field>
-HWY_INLINE void scatter(const Records<Record>& records, Field field, const Quad& quad) {
-  const LaneTag tag;
-  const Quad blocks = detail::transpose(quad);
-  detail::store_blocks(tag, blocks.x.raw, records.data(), field);
-  detail::store_blocks(tag, blocks.y.raw, records.data() + 1, field);
-  detail::store_blocks(tag, blocks.z.raw, records.data() + 2, field);
-  detail::store_blocks(tag, blocks.w.raw, records.data() + 3, field);
+HWY_INLINE void scatter(const auto& records, auto field, const Quad& quad) {
+  detail::store_transposed<4, 0>(quad, records, field);
+}
+
+/// Reads two such fields, of which `high` comes right after `low`, with half as many loads.
+HWY_INLINE Octet gather(const auto& records, auto low, auto high) {
+  assert(reinterpret_cast<const char*>(&(records[0]->*low)) + 16 ==
+         reinterpret_cast<const char*>(&(records[0]->*high)));
+  if constexpr (kLanes == 4) {
+    return {gather(records, low), gather(records, high)};
+  } else {
+    return detail::exchange_blocks(
+        {detail::load_transposed<8, 0>(records, low), detail::load_transposed<8, 4>(records, low)});
+  }
+}
+
+HWY_INLINE void scatter(const auto& records, auto low, auto high, const Octet& octet) {
+  if constexpr (kLanes == 4) {
+    scatter(records, low, octet.low);
+    scatter(records, high, octet.high);
+  } else {
+    const Octet halves = detail::exchange_blocks(octet);
+    detail::store_transposed<8, 0>(halves.low, records, low);
+    detail::store_transposed<8, 4>(halves.high, records, low);
+  }
 }
 
 }  // namespace arbiter::physics::HWY_NAMESPACE

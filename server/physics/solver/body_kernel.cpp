@@ -19,30 +19,34 @@ namespace arbiter::physics::HWY_NAMESPACE {
 namespace {
 
 /// One body for each lane. Spare lanes repeat the last body, and so write the same values again.
-struct BodyGroup {
+class BodyGroup {
+ public:
+  /// The group of those from `first` on.
+  HWY_INLINE BodyGroup(const SolverContext& context, std::span<const SolverBody> all, size_t first)
+      : bodies(all.subspan(first, std::min<size_t>(kLanes, all.size() - first))) {
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      const SolverBody body = bodies[std::min(lane, bodies.size() - 1)];
+      in_solver_[lane] = body * sizeof(Twist);
+      by_slot_[lane] = context.awake[body - 1] * sizeof(BodyMotion);
+    }
+  }
+
+  template <class Record>
+  HWY_INLINE Indexed<Record> by_slot(Record* array) const {
+    static_assert(sizeof(Record) == sizeof(BodyMotion));
+    return {array, by_slot_.data()};
+  }
+
+  template <class Record>
+  HWY_INLINE Indexed<Record> in_solver(Record* array) const {
+    static_assert(sizeof(Record) == sizeof(Twist));
+    return {array, in_solver_.data()};
+  }
+
   std::span<const SolverBody> bodies;
-  const uint32_t* awake;
 
-  HWY_INLINE SolverBody body(size_t lane) const { return bodies[std::min(lane, bodies.size() - 1)]; }
-
-  template <class Record>
-  HWY_INLINE Records<Record> by_slot(Record* array) const {
-    Records<Record> records;
-    for (size_t lane = 0; lane < kLanes; ++lane) records[lane] = array + awake[body(lane) - 1];
-    return records;
-  }
-
-  template <class Record>
-  HWY_INLINE Records<Record> in_solver(Record* array) const {
-    Records<Record> records;
-    for (size_t lane = 0; lane < kLanes; ++lane) records[lane] = array + body(lane);
-    return records;
-  }
-
-  HWY_INLINE Twists read(Twist* array) const {
-    const Records<Twist> records = in_solver(array);
-    return {xyz(gather(records, &Twist::linear)), xyz(gather(records, &Twist::angular))};
-  }
+ private:
+  std::array<uint32_t, kLanes> in_solver_, by_slot_;
 };
 
 /// Clamps a motion over `seconds` to the engine's speed limits, and to the plane in a planar world.
@@ -65,16 +69,15 @@ struct Placement {
 };
 
 /// Applies the step's rotation. A body with unequal moments precesses, which also changes its spin.
-HWY_INLINE void integrate_rotation(const SolverContext& context, const BodyGroup& group, const Vec3s& turn,
+HWY_INLINE void integrate_rotation(const Indexed<BodyInertia>& inertias, const Vec3s& turn, Lanes is_exact,
                                    Placement& body) {
-  const Records<BodyInertia> inertias = group.by_slot(context.records.inertias);
   const Vec3s moments = xyz(gather(inertias, &BodyInertia::uneven_inertia));
-  LaneMask precesses = (moments.x > 0) & (dot(turn, turn) > 1e-10F) &
-                       (gather(group.in_solver(context.displacements), &Twist::linear).w < 1);
+  LaneMask precesses = (moments.x > 0) & (dot(turn, turn) > 1e-10F) & (is_exact < 1);
   Quats rotation = long_exponential(turn);
   if (any(precesses)) {
-    const Moments principal{moments, xyz(gather(inertias, &BodyInertia::inverse_inertia))};
-    const Axes axes = axes_of(body.rotation * quats(gather(inertias, &BodyInertia::axes)));
+    const auto [inverse, own_axes] = gather(inertias, &BodyInertia::inverse_inertia, &BodyInertia::axes);
+    const Moments principal{moments, xyz(inverse)};
+    const Axes axes = axes_of(body.rotation * quats(own_axes));
     const Quats free_rotation =
         torque_free_rotation(principal, select(precesses, to_local(axes, turn), splat(0)));
     // The splitting diverges for moments that no real body has, such as 1 to 1e12. Those do not precess.
@@ -90,11 +93,21 @@ HWY_INLINE void integrate_rotation(const SolverContext& context, const BodyGroup
   body.rotation = {flush_to_zero(turned.v * to_unit), flush_to_zero(turned.w * to_unit)};
 }
 
+/// The bodies' BodyExtents.
+struct Extents {
+  Octet shape, box;
+};
+
+HWY_INLINE Extents read_extents(const auto& records) {
+  return {gather(records, &BodyExtent::offset, &BodyExtent::half_size),
+          gather(records, &BodyExtent::box_min, &BodyExtent::box_max)};
+}
+
 /// Gives a new fat AABB to each body that could leave its own in the next step, or is outside it at `trail`.
-HWY_INLINE LaneMask refit(const SolverContext& context, const Records<BodyExtent>& extents,
-                          const Placement& body, const Vec3s& trail) {
-  const Quad offset = gather(extents, &BodyExtent::offset),
-             half_size = gather(extents, &BodyExtent::half_size);
+HWY_INLINE LaneMask refit(const SolverContext& context, const Indexed<BodyExtent>& records,
+                          const Extents& extents, const Placement& body, const Vec3s& trail) {
+  const auto& [offset, half_size] = extents.shape;
+  const auto& [box_min, box_max] = extents.box;
   const Axes axes = axes_of(body.rotation);
   const Lanes swing = length(body.velocity.angular) * body.turn_radius * context.step_s;
   const Vec3s middle = to_world(axes, xyz(offset)), ball = splat(half_size.w), zero = splat(0);
@@ -107,35 +120,35 @@ HWY_INLINE LaneMask refit(const SolverContext& context, const Records<BodyExtent
   const Vec3s fall = broadcast(context.gravity * context.step_s) * body.gravity_scale;
   const Vec3s motion = (body.velocity.linear + fall) * context.step_s;
   const Vec3s back = min(min(motion, trail), zero), forth = max(max(motion, trail), zero);
-  const Quad box_min = gather(extents, &BodyExtent::box_min), box_max = gather(extents, &BodyExtent::box_max);
-  const LaneMask left = max_component(max(xyz(box_min) - (low + back), (high + forth) - xyz(box_max))) > 0;
+  const Vec3s ahead = motion * clamp(half_size.w / (length(motion) + 1e-9F), 1, tuning::kBoxLookahead_steps);
+  const Vec3s needed = context.refits_early ? ahead : motion;
+  const LaneMask left = max_component(max(xyz(box_min) - (low + min(back, needed)),
+                                          (high + max(forth, needed)) - xyz(box_max))) > 0;
   if (!any(left)) return left;
 
-  const Vec3s ahead = motion * clamp(half_size.w / (length(motion) + 1e-9F), 1, tuning::kBoxLookahead_steps);
   const Vec3s padding = splat(min(half_size.w * tuning::kBoxPaddingFraction, tuning::kBoxPadding_m));
   const Vec3s new_min = low + min(back, ahead) - padding, new_max = high + max(forth, ahead) + padding;
-  scatter(extents, &BodyExtent::box_min, quad(select(left, new_min, xyz(box_min)), box_min.w));
-  scatter(extents, &BodyExtent::box_max, quad(select(left, new_max, xyz(box_max)), box_max.w));
+  scatter(records, &BodyExtent::box_min, &BodyExtent::box_max,
+          {quad(select(left, new_min, xyz(box_min)), box_min.w),
+           quad(select(left, new_max, xyz(box_max)), box_max.w)});
   return left;
 }
 
 HWY_INLINE void prepare_group(const SolverContext& context, const BodyGroup& group) {
-  const Records<BodyMotion> motions = group.by_slot(context.records.motions);
-  const Records<BodyInertia> inertias = group.by_slot(context.records.inertias);
-  const Quad inverse = gather(inertias, &BodyInertia::inverse_inertia);
-  const Quad acceleration = gather(inertias, &BodyInertia::acceleration);
-  const Quad velocity = gather(motions, &BodyMotion::velocity);
+  const Indexed<BodyMotion> motions = group.by_slot(context.records.motions);
+  const Indexed<BodyInertia> inertias = group.by_slot(context.records.inertias);
+  const auto [inverse, axes] = gather(inertias, &BodyInertia::inverse_inertia, &BodyInertia::axes);
+  const auto [uneven, acceleration] =
+      gather(inertias, &BodyInertia::uneven_inertia, &BodyInertia::acceleration);
+  const auto [velocity, spin] = gather(motions, &BodyMotion::velocity, &BodyMotion::angular_velocity);
 
-  const Quats principal =
-      quats(gather(motions, &BodyMotion::rotation)) * quats(gather(inertias, &BodyInertia::axes));
+  const Quats principal = quats(gather(motions, &BodyMotion::rotation)) * quats(axes);
   const Symmetric inverse_inertia =
       context.planar ? Symmetric{{0, 0, inverse.z}, splat(0)} : along(axes_of(principal), xyz(inverse));
-  const Records<InverseMass> inverse_masses = group.in_solver(context.inverse_masses);
-  scatter(inverse_masses, &InverseMass::diagonal, quad(inverse_inertia.diagonal, inverse.w));
-  scatter(inverse_masses, &InverseMass::off_diagonal, quad(inverse_inertia.off, velocity.w));
+  scatter(group.in_solver(context.inverse_masses), &InverseMass::diagonal, &InverseMass::off_diagonal,
+          {quad(inverse_inertia.diagonal, inverse.w), quad(inverse_inertia.off, velocity.w)});
 
-  Twists damped{xyz(velocity) * gather(inertias, &BodyInertia::uneven_inertia).w,
-                xyz(gather(motions, &BodyMotion::angular_velocity)) * acceleration.w};
+  Twists damped{xyz(velocity) * uneven.w, xyz(spin) * acceleration.w};
   write(group.in_solver(context.previous), damped);
   damped.linear += (broadcast(context.gravity) * velocity.w + xyz(acceleration)) * context.substep_s;
   write(group.in_solver(context.velocities), damped);
@@ -144,38 +157,36 @@ HWY_INLINE void prepare_group(const SolverContext& context, const BodyGroup& gro
 
 HWY_INLINE void finalize_group(const SolverContext& context, const BodyGroup& group, bool keep_trail,
                                uint8_t* outcomes) {
-  const Records<BodyMotion> motions = group.by_slot(context.records.motions);
-  const Records<BodyExtent> extents = group.by_slot(context.records.extents);
-  const Twists moved = clamp_motion(context, group.read(context.displacements), context.step_s);
-  const Quad center = gather(motions, &BodyMotion::center);
-  Placement body{
-      flush_to_zero(xyz(center) + moved.linear), center.w, quats(gather(motions, &BodyMotion::rotation)),
-      clamp_motion(context, group.read(context.velocities), 1), gather(motions, &BodyMotion::velocity).w};
-  integrate_rotation(context, group, moved.angular, body);
+  const Indexed<BodyMotion> motions = group.by_slot(context.records.motions);
+  const Indexed<BodyExtent> extent_records = group.by_slot(context.records.extents);
+  const auto [shift, turn] = gather(group.in_solver(context.displacements), &Twist::linear, &Twist::angular);
+  const Twists moved = clamp_motion(context, {xyz(shift), xyz(turn)}, context.step_s);
+  const auto [center, rotation] = gather(motions, &BodyMotion::center, &BodyMotion::rotation);
+  const auto [velocity, spin] = gather(motions, &BodyMotion::velocity, &BodyMotion::angular_velocity);
+  Placement body{flush_to_zero(xyz(center) + moved.linear), center.w, quats(rotation),
+                 clamp_motion(context, read(group.in_solver(context.velocities)), 1), velocity.w};
+  integrate_rotation(group.by_slot(context.records.inertias), moved.angular, shift.w, body);
 
   // Depenetration adds no velocity, but it must reset the sleep timer too.
-  const Lanes radius = gather(extents, &BodyExtent::half_size).w;
+  const Extents extents = read_extents(extent_records);
+  const Lanes radius = extents.shape.high.w, sleep_speed = extents.box.low.w;
   const Lanes speed = max(length(body.velocity.linear) + length(body.velocity.angular) * radius,
                           (length(moved.linear) + length(moved.angular) * radius) * (1 / context.step_s));
-  const Lanes sleep_timer_s = only_if(speed <= gather(extents, &BodyExtent::box_min).w,
-                                      gather(motions, &BodyMotion::angular_velocity).w + context.step_s);
+  const Lanes sleep_timer_s = only_if(speed <= sleep_speed, spin.w + context.step_s);
 
-  scatter(motions, &BodyMotion::center, quad(body.center, body.turn_radius));
-  scatter(motions, &BodyMotion::rotation, quad(body.rotation.v, body.rotation.w));
-  scatter(motions, &BodyMotion::velocity, quad(body.velocity.linear, body.gravity_scale));
-  scatter(motions, &BodyMotion::angular_velocity, quad(body.velocity.angular, sleep_timer_s));
+  scatter(motions, &BodyMotion::center, &BodyMotion::rotation,
+          {quad(body.center, body.turn_radius), quad(body.rotation.v, body.rotation.w)});
+  scatter(motions, &BodyMotion::velocity, &BodyMotion::angular_velocity,
+          {quad(body.velocity.linear, body.gravity_scale), quad(body.velocity.angular, sleep_timer_s)});
 
-  const LaneMask left_box = refit(context, extents, body, keep_trail ? -moved.linear : splat(0));
+  const LaneMask left_box =
+      refit(context, extent_records, extents, body, keep_trail ? -moved.linear : splat(0));
   const LaneMask lost =
       (body.center.y < context.kill_height) | (max_component(abs(body.center)) > kMaxCoordinate_m);
   std::array<float, kLanes> flags;
   store(only_if(left_box, kLeftBox) + only_if(lost, kLeftWorld), flags.data());
   for (size_t i = 0; i < group.bodies.size(); ++i)
     outcomes[group.bodies[i] - 1] = static_cast<uint8_t>(flags[i]);
-}
-
-HWY_INLINE BodyGroup group_at(const SolverContext& context, std::span<const SolverBody> bodies, size_t at) {
-  return {bodies.subspan(at, std::min<size_t>(kLanes, bodies.size() - at)), context.awake};
 }
 
 /// The hardware prefetcher cannot predict the order of slots.
@@ -199,7 +210,7 @@ uint32_t lane_count() { return kLanes; }
 void prepare_bodies(const SolverContext& context, std::span<const SolverBody> bodies) {
   for (uint32_t at = 0; at < bodies.size(); at += kLanes) {
     prefetch_group(context, bodies, at + 2 * kLanes, context.records.motions, context.records.inertias);
-    prepare_group(context, group_at(context, bodies, at));
+    prepare_group(context, {context, bodies, at});
   }
 }
 
@@ -233,7 +244,7 @@ void finalize_bodies(const SolverContext& context, std::span<const SolverBody> b
   for (uint32_t at = 0; at < bodies.size(); at += kLanes) {
     prefetch_group(context, bodies, at + 2 * kLanes, context.records.motions, context.records.inertias,
                    context.records.extents);
-    finalize_group(context, group_at(context, bodies, at), keep_trail, outcomes);
+    finalize_group(context, {context, bodies, at}, keep_trail, outcomes);
   }
 }
 
@@ -244,9 +255,13 @@ bool refit_body(const SolverContext& context, uint32_t slot) {
                        {broadcast(motion.rotation.xyz()), motion.rotation.w},
                        {broadcast(motion.velocity), broadcast(motion.angular_velocity)},
                        motion.gravity_scale};
-  Records<BodyExtent> extents;
-  extents.fill(context.records.extents + slot);
-  return any(refit(context, extents, body, splat(0)));
+  static constexpr std::array<uint32_t, kLanes> kInEveryLane{};
+  const Indexed<BodyExtent> record{context.records.extents + slot, kInEveryLane.data()};
+  const auto spread = [](Vec3 v, float w) HWY_ATTR { return quad(broadcast(v), w); };
+  const BodyExtent& own = *record.array;
+  const Extents extents{{spread(own.offset, own.convex_radius), spread(own.half_size, own.radius)},
+                        {spread(own.box_min, own.sleep_speed), spread(own.box_max, own.inner_radius)}};
+  return any(refit(context, record, extents, body, splat(0)));
 }
 
 }  // namespace arbiter::physics::HWY_NAMESPACE

@@ -13,18 +13,41 @@
 HWY_BEFORE_NAMESPACE();
 namespace arbiter::physics::HWY_NAMESPACE {
 
-using End = SolverBody Constraint::*;
+enum End : uint8_t { kEndB, kEndA };
 
 struct Twists {
   Vec3s linear, angular;
 };
 
-template <class Record>
-HWY_INLINE Records<const Record> records_at(const Record* array, const Batch& batch, End end) {
-  Records<const Record> records;
+/// Where the bodies of a batch are in the solver's arrays, in bytes. It starts the batch's memory.
+struct alignas(64) BatchBodies {
+  using Offsets = std::array<uint32_t, kLanes>;
+
+  std::array<Offsets, 2> read, written;  // By End. What cannot move is written to the batch's sink.
+};
+
+static_assert(sizeof(Twist) == sizeof(InverseMass));
+
+HWY_INLINE BatchBodies& bodies_of(const Batch& batch) { return *static_cast<BatchBodies*>(batch.memory); }
+
+/// The kernel's own part of the batch's memory.
+template <class Kernel>
+HWY_INLINE Kernel& kernel_of(const Batch& batch) {
+  return *reinterpret_cast<Kernel*>(&bodies_of(batch) + 1);
+}
+
+/// Must come first in a step.
+HWY_INLINE void locate_bodies(const Batch& batch, End end) {
+  BatchBodies& bodies = bodies_of(batch);
   for (uint32_t lane = 0; lane < kLanes; ++lane)
-    records[lane] = array + (batch.constraints[lane].*end & ~kReadOnly);
-  return records;
+    bodies.read[end][lane] = end == kEndA ? batch.constraints[lane].a : batch.constraints[lane].b;
+  const hn::RebindToUnsigned<LaneTag> words;
+  constexpr int kShift = std::countr_zero(sizeof(Twist));  // It also drops kReadOnly.
+  const auto body = hn::LoadU(words, bodies.read[end].data());
+  const auto written =
+      hn::IfThenElse(hn::TestBit(body, hn::Set(words, kReadOnly)), hn::Set(words, batch.sink), body);
+  hn::StoreU(hn::ShiftLeft<kShift>(body), words, bodies.read[end].data());
+  hn::StoreU(hn::ShiftLeft<kShift>(written), words, bodies.written[end].data());
 }
 
 /// The batch's manifolds or joints, with `spare` in the lanes that are padding.
@@ -38,24 +61,21 @@ HWY_INLINE Records<Source> sources_of(const Batch& batch, Source& spare) {
   return records;
 }
 
-HWY_INLINE Twists read(const Twist* array, const Batch& batch, End end) {
-  const Records<const Twist> records = records_at(array, batch, end);
-  return {xyz(gather(records, &Twist::linear)), xyz(gather(records, &Twist::angular))};
+HWY_INLINE Twists read(const auto& records) {
+  const auto [linear, angular] = gather(records, &Twist::linear, &Twist::angular);
+  return {xyz(linear), xyz(angular)};
 }
 
-HWY_INLINE void write(const Records<Twist>& records, const Twists& twists) {
-  scatter(records, &Twist::linear, quad(twists.linear, 0));
-  scatter(records, &Twist::angular, quad(twists.angular, 0));
+HWY_INLINE void write(const auto& records, const Twists& twists) {
+  scatter(records, &Twist::linear, &Twist::angular, {quad(twists.linear, 0), quad(twists.angular, 0)});
+}
+
+HWY_INLINE Twists read(const Twist* array, const Batch& batch, End end) {
+  return read(Indexed<const Twist>{array, bodies_of(batch).read[end].data()});
 }
 
 HWY_INLINE void write(Twist* array, const Batch& batch, End end, const Twists& twists) {
-  Twist discarded;
-  Records<Twist> records;
-  for (uint32_t lane = 0; lane < kLanes; ++lane) {
-    const SolverBody body = batch.constraints[lane].*end;
-    records[lane] = (body & kReadOnly) != 0 ? &discarded : array + body;
-  }
-  write(records, twists);
+  write(Indexed<Twist>{array, bodies_of(batch).written[end].data()}, twists);
 }
 
 /// Marks the dynamic bodies of the constraints in those lanes.
@@ -78,9 +98,8 @@ struct ConstraintBody {
 /// Fills in the inverse mass and inertia, and returns the gravity scale.
 HWY_INLINE Lanes read_inverse_mass(ConstraintBody& side, const SolverContext& context, const Batch& batch,
                                    End end) {
-  const Records<const InverseMass> records = records_at(context.inverse_masses, batch, end);
-  const Quad diagonal = gather(records, &InverseMass::diagonal),
-             off = gather(records, &InverseMass::off_diagonal);
+  const Indexed<const InverseMass> records{context.inverse_masses, bodies_of(batch).read[end].data()};
+  const auto [diagonal, off] = gather(records, &InverseMass::diagonal, &InverseMass::off_diagonal);
   side.inverse_mass = diagonal.w;
   side.inverse_inertia = {xyz(diagonal), xyz(off)};
   return off.w;

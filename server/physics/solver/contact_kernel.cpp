@@ -28,19 +28,35 @@ namespace {
 template <size_t kBodies, size_t kPoints>
 class Contacts {
  public:
+  /// What a solve has found, and has yet to apply.
+  struct Solution {
+    std::array<Twists, kBodies> bodies;
+    Vec3s normal, friction;
+  };
+
   HWY_INLINE void run(Pass pass, const SolverContext& context, Batch& batch) {
     if (pass == Pass::prepare) return prepare(context, batch);
-    if (pass == Pass::solve) return solve_biased(context, batch);
-    if (pass == Pass::relax) return relax(context, batch, kInfinity);
-    if (pass == Pass::relax_and_store) return relax_and_store(context, batch);
     if (pass == Pass::depenetrate) return batch.overlaps ? depenetrate(context, batch) : void();
     if (batch.bounces) apply_restitution(context, batch);
+  }
+
+  HWY_INLINE void begin(Pass pass, const SolverContext& context, const Batch& batch, Solution& solution) {
+    if (pass == Pass::solve) return solve_biased(context, batch, solution);
+    // In the end, a speculative point that has not arrived keeps its speed, and arrives in the next step.
+    relax(context, batch, pass == Pass::relax ? kInfinity : tuning::kTouchDistance_m, solution);
+  }
+
+  HWY_INLINE void finish(Pass pass, const SolverContext& context, const Batch& batch,
+                         const Solution& solution) {
+    if (pass == Pass::solve) return apply(context.velocities, batch, solution.bodies, solution.normal);
+    apply(context.velocities, batch, solution.bodies, solution.normal, solution.friction);
+    if (pass == Pass::relax_and_store) store(context, batch);
   }
 
  private:
   static constexpr bool kPatch = kPoints > 1;
   static constexpr size_t kRows = kPatch ? 6 : 3;
-  static constexpr std::array<End, 2> kEnds{&Constraint::b, &Constraint::a};
+  static constexpr std::array<End, 2> kEnds{kEndB, kEndA};
   using PerPoint = std::array<Lanes, kPoints>;
   using Bodies = std::array<Twists, kBodies>;
 
@@ -159,24 +175,27 @@ class Contacts {
   }
 
   HWY_INLINE void prepare(const SolverContext& context, Batch& batch) {
+    for (size_t i = 0; i < kBodies; ++i) locate_bodies(batch, kEnds[i]);
     if (context.surface_effects) surface().load(batch);
     Manifold spare;
     const Records<Manifold> manifolds = sources_of(batch, spare);
-    const Quad normal = gather(manifolds, &Manifold::normal), tangent = gather(manifolds, &Manifold::tangent);
-    const Quad anchor_a = gather(manifolds, &Manifold::anchor_a);
+    const auto [normal, tangent] = gather(manifolds, &Manifold::normal, &Manifold::tangent);
+    const auto [anchor_a, anchor_b] = gather(manifolds, &Manifold::anchor_a, &Manifold::anchor_b);
     frame_ = {xyz(normal), xyz(tangent), cross(xyz(normal), xyz(tangent))};
-    sides_[0].anchor = xyz(gather(manifolds, &Manifold::anchor_b));
-    Lanes gravity_scale = read_inverse_mass(sides_[0], context, batch, &Constraint::b);
+    sides_[0].anchor = xyz(anchor_b);
+    Lanes gravity_scale = read_inverse_mass(sides_[0], context, batch, kEndB);
     if constexpr (kBodies == 2) {
       sides_[1].anchor = xyz(anchor_a);
-      gravity_scale -= read_inverse_mass(sides_[1], context, batch, &Constraint::a);
+      gravity_scale -= read_inverse_mass(sides_[1], context, batch, kEndA);
     }
     if constexpr (kPatch) {
-      patch_[0].arm1 = per_point(gather(manifolds, &Manifold::arm1));
-      patch_[0].arm2 = per_point(gather(manifolds, &Manifold::arm2));
+      const auto [arm1, arm2] = gather(manifolds, &Manifold::arm1, &Manifold::arm2);
+      patch_[0].arm1 = per_point(arm1);
+      patch_[0].arm2 = per_point(arm2);
     }
-    separations_ = first_separations_ = per_point(gather(manifolds, &Manifold::separations));
-    impulses_ = per_point(gather(manifolds, &Manifold::impulses));
+    const auto [separations, impulses] = gather(manifolds, &Manifold::separations, &Manifold::impulses);
+    separations_ = first_separations_ = per_point(separations);
+    impulses_ = per_point(impulses);
     friction_impulse_ = xyz(gather(manifolds, &Manifold::friction_impulse));
     step_impulse_ = 0;
     closest_ = Manifold::kNoPoint;
@@ -214,21 +233,31 @@ class Contacts {
   }
 
   /// Projected Gauss-Seidel among the points. `residual` is each one's separating speed plus its bias.
+  /// Returns the changes of the impulses. It tracks the change that each point wants, which halves the
+  /// latency.
   template <size_t kIterations>
-  HWY_INLINE void solve_points(PerPoint& impulses, PerPoint residual, const PerPoint& scales) const {
+  HWY_INLINE PerPoint solve_points(PerPoint& impulses, const PerPoint& residual,
+                                   const PerPoint& scales) const {
+    PerPoint gains, wanted, changes;
+    for (size_t i = 0; i < kPoints; ++i) {
+      gains[i] = scales[i] * masses_[i];
+      wanted[i] = (scales[i] - 1) * impulses[i] - gains[i] * residual[i];
+    }
     HWY_UNROLL(4)
     for (size_t sweep = 0; sweep < (kPatch ? kIterations : 1); ++sweep) {
       HWY_UNROLL(4)
       for (size_t i = 0; i < kPoints; ++i) {
-        const Lanes impulse = max(scales[i] * impulses[i] - scales[i] * masses_[i] * residual[i], 0);
+        const Lanes change = max(wanted[i], -impulses[i]);
+        impulses[i] += change;
+        changes[i] = sweep == 0 ? change : changes[i] + change;
         if constexpr (kPatch) {
-          const Lanes change = impulse - impulses[i];
           HWY_UNROLL(4)
-          for (size_t j = 0; j < kPoints; ++j) residual[j] += patch_[0].coupling[triangle(i, j)] * change;
+          for (size_t j = 0; j < kPoints; ++j)
+            wanted[j] -= j == i ? change : gains[j] * patch_[0].coupling[triangle(i, j)] * change;
         }
-        impulses[i] = impulse;
       }
     }
+    return changes;
   }
 
   /// Coulomb friction on a disc, and twist friction. `motion` is from before the `normal` impulse. Returns
@@ -261,27 +290,23 @@ class Contacts {
 
   template <bool kWithFriction>
   HWY_INLINE void solve(const SolverContext& context, const Batch& batch, const PerPoint& biases,
-                        const PerPoint& scales, const Vec3s& allowed_slip) {
-    const Bodies bodies = read_bodies(context.velocities, batch);
-    Twists motion = relative(bodies);
-    PerPoint residual, impulses = impulses_, changes;
+                        const PerPoint& scales, const Vec3s& allowed_slip, Solution& solution) {
+    solution.bodies = read_bodies(context.velocities, batch);
+    Twists motion = relative(solution.bodies);
+    PerPoint residual, impulses = impulses_;
     for (size_t i = 0; i < kPoints; ++i) residual[i] = along_normal(motion, i) + biases[i];
-    solve_points<tuning::kPointIterations>(impulses, residual, scales);
-    for (size_t i = 0; i < kPoints; ++i) changes[i] = impulses[i] - impulses_[i];
+    solution.normal = summed(solve_points<tuning::kPointIterations>(impulses, residual, scales));
     impulses_ = impulses;
-    const Vec3s normal = summed(changes);
     if constexpr (kWithFriction) {
       if constexpr (kBodies == 2) motion.linear -= allowed_slip;
       if (batch.conveys) motion.linear -= surface().belt_slip();
-      apply(context.velocities, batch, bodies, normal, solve_friction(motion, normal, impulses));
-    } else {
-      apply(context.velocities, batch, bodies, normal);
+      solution.friction = solve_friction(motion, solution.normal, impulses);
     }
   }
 
   /// Soft constraints for penetrating points. A speculative point may close its separation in this sub-step.
   /// Friction is left to relax(): it has no damping, and solved twice as often it makes stacks oscillate.
-  HWY_INLINE void solve_biased(const SolverContext& context, const Batch& batch) {
+  HWY_INLINE void solve_biased(const SolverContext& context, const Batch& batch, Solution& solution) {
     const Softness softness = softness_of(context);
     PerPoint biases, scales;
     for (size_t i = 0; i < kPoints; ++i) {
@@ -290,7 +315,7 @@ class Contacts {
           max(separations_[i], -rest_depths_[i]) * select(apart, 1 / context.substep_s, softness.rate);
       scales[i] = select(apart, 1, softness.scale);
     }
-    solve<false>(context, batch, biases, scales, splat(0));
+    solve<false>(context, batch, biases, scales, splat(0), solution);
   }
 
   HWY_INLINE LaneMask too_deep() const {
@@ -315,7 +340,7 @@ class Contacts {
   }
 
   /// Solves rigidly, with friction and no bias for penetration. Skips points farther apart than `reach`.
-  HWY_INLINE void relax(const SolverContext& context, const Batch& batch, float reach) {
+  HWY_INLINE void relax(const SolverContext& context, const Batch& batch, float reach, Solution& solution) {
     if (batch.resists_rolling) surface().resist_rolling(context, batch, frame_, sides_, summed(impulses_).x);
     const Bodies displacements = read_bodies(context.displacements, batch);
     const Twists moved = relative(displacements);
@@ -325,17 +350,15 @@ class Contacts {
       biases[i] = max(separations_[i], 0) * (1 / context.substep_s);
       scales[i] = only_if(separations_[i] <= reach, 1);
     }
-    solve<true>(context, batch, biases, scales,
-                batch.turns ? turning_slip(context, displacements) : splat(0));
+    solve<true>(context, batch, biases, scales, batch.turns ? turning_slip(context, displacements) : splat(0),
+                solution);
     for (size_t i = 0; i < kPoints; ++i) {
       step_impulse_ += impulses_[i];
       closest_ = min(closest_, separations_[i]);
     }
   }
 
-  /// A speculative point that has not arrived keeps its speed, and arrives in the next step.
-  HWY_INLINE void relax_and_store(const SolverContext& context, const Batch& batch) {
-    relax(context, batch, tuning::kTouchDistance_m);
+  HWY_INLINE void store(const SolverContext& context, const Batch& batch) {
     // A speculative contact may slow a body that something else stops first. That is no collision.
     step_impulse_ = only_if(closest_ < tuning::kLinearSlop_m, step_impulse_);
     mark_overloads(context, batch);
@@ -365,8 +388,8 @@ class Contacts {
   HWY_INLINE void store_impulses(const Batch& batch) const {
     Manifold spare;
     const Records<Manifold> manifolds = sources_of(batch, spare);
-    scatter(manifolds, &Manifold::separations, padded(separations_, Manifold::kNoPoint));
-    scatter(manifolds, &Manifold::impulses, padded(impulses_, 0));
+    scatter(manifolds, &Manifold::separations, &Manifold::impulses,
+            {padded(separations_, Manifold::kNoPoint), padded(impulses_, 0)});
     scatter(manifolds, &Manifold::friction_impulse,
             quad(flush_to_zero(friction_impulse_), flush_to_zero(step_impulse_)));
   }
@@ -441,24 +464,41 @@ class Contacts {
   Impact impact_;
 };
 
-template <size_t kBodies, size_t kPoints, Pass kPass>
-HWY_NOINLINE void run_batch(const SolverContext& context, Batch& batch) {
-  static_cast<Contacts<kBodies, kPoints>*>(batch.memory)->run(kPass, context, batch);
+/// Manifolds lie scattered, and only two passes touch them.
+HWY_INLINE void prefetch_manifolds(std::span<const Batch> batches, size_t index) {
+  if (index >= batches.size()) return;
+  for (const Constraint& constraint : std::span(batches[index].constraints, kLanes))
+    prefetch(static_cast<Manifold*>(constraint.source));
+}
+
+/// A solve is one long chain of dependent operations. So each batch is applied only after the next has been
+/// solved, and the processor works on the two at once (software pipelining).
+template <class Kernel, Pass kPass>
+HWY_NOINLINE void run_kind(const SolverContext& context, std::span<Batch> batches) {
+  if constexpr (kPass == Pass::solve || kPass == Pass::relax || kPass == Pass::relax_and_store) {
+    std::array<typename Kernel::Solution, 2> solutions;
+    for (size_t i = 0; i <= batches.size(); ++i) {
+      if (kPass == Pass::relax_and_store) prefetch_manifolds(batches, i);
+      if (i < batches.size())
+        kernel_of<Kernel>(batches[i]).begin(kPass, context, batches[i], solutions[i % 2]);
+      if (i > 0)
+        kernel_of<Kernel>(batches[i - 1]).finish(kPass, context, batches[i - 1], solutions[(i - 1) % 2]);
+    }
+  } else {
+    for (size_t i = 0; i < batches.size(); ++i) {
+      if (kPass == Pass::prepare) prefetch_manifolds(batches, i + 1);
+      kernel_of<Kernel>(batches[i]).run(kPass, context, batches[i]);
+    }
+  }
 }
 
 template <Pass kPass>
 void run_batches(const SolverContext& context, std::span<Batch> batches) {
-  static constexpr std::array kByKind{run_batch<1, 1, kPass>, run_batch<1, 2, kPass>, run_batch<1, 4, kPass>,
-                                      run_batch<2, 1, kPass>, run_batch<2, 2, kPass>, run_batch<2, 4, kPass>};
-  for (Batch& batch : batches) {
-    // Manifolds lie scattered, and only these two passes touch them.
-    if ((kPass == Pass::prepare || kPass == Pass::relax_and_store) && &batch != &batches.back()) {
-      for (const Constraint& next : std::span((&batch + 1)->constraints, kLanes))
-        prefetch(static_cast<Manifold*>(next.source));
-    }
-    assert(batch.kind < kByKind.size());
-    kByKind[batch.kind](context, batch);
-  }
+  static constexpr std::array kByKind{run_kind<Contacts<1, 1>, kPass>, run_kind<Contacts<1, 2>, kPass>,
+                                      run_kind<Contacts<1, 4>, kPass>, run_kind<Contacts<2, 1>, kPass>,
+                                      run_kind<Contacts<2, 2>, kPass>, run_kind<Contacts<2, 4>, kPass>};
+  assert(batches[0].kind < kByKind.size());
+  kByKind[batches[0].kind](context, batches);
 }
 
 }  // namespace
@@ -474,7 +514,7 @@ void solve_contacts(Pass pass, const SolverContext& context, std::span<Batch> ba
 
 std::array<uint32_t, GraphColoring::kKinds> contact_batch_bytes(bool surface_effects) {
   const auto with = [&](uint32_t own) -> uint32_t {
-    return own + (surface_effects ? sizeof(SurfaceRows) : 0);
+    return sizeof(BatchBodies) + own + (surface_effects ? sizeof(SurfaceRows) : 0);
   };
   return {with(sizeof(Contacts<1, 1>)), with(sizeof(Contacts<1, 2>)), with(sizeof(Contacts<1, 4>)),
           with(sizeof(Contacts<2, 1>)), with(sizeof(Contacts<2, 2>)), with(sizeof(Contacts<2, 4>))};

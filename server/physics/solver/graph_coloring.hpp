@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cassert>
@@ -7,8 +8,6 @@
 #include <cstdint>
 #include <span>
 #include <vector>
-
-#include "physics/math/scratch.hpp"
 
 namespace arbiter::physics {
 
@@ -28,6 +27,8 @@ struct Constraint {
 struct Batch {
   const Constraint* constraints;
   void* memory;  // For the kernel's own layout.
+  /// A spare body that takes what is written to those that cannot move. No other thread shares it.
+  SolverBody sink;
   uint8_t kind;
   bool bounces = false;   // Whether any has restitution.
   bool overlaps = false;  // Whether any is deeper than its load explains.
@@ -49,49 +50,52 @@ class GraphColoring {
     bool parallel;                           // False for the overflow colour.
   };
 
-  void reset(uint32_t bodies);
+  /// A body's colours, as a set of bits in each of the two groups.
+  using Used = std::array<uint32_t, 2>;
+
+  /// The most sinks that build() gives out.
+  static size_t most_sinks(size_t constraints, uint32_t lanes) {
+    return std::min<size_t>(constraints, constraints / lanes + kKinds);
+  }
+
+  /// Starts afresh. `used` is by SolverBody, and must be zero for the bodies of the constraints to come.
+  void reset(std::span<Used> used) { used_ = used; }
 
   /// Constraints marked `last` get colours after all the others, so they win a conflict.
   void add(const Constraint& constraint, uint32_t kind, bool last);
 
-  /// Sorts the constraints added since the last build into batches. `batch_bytes` is each kind's memory.
-  void build(uint32_t lanes, const std::array<uint32_t, kKinds>& batch_bytes);
+  /// Sorts the constraints into batches, and returns the bytes of memory that they need. `batch_bytes` is
+  /// each kind's. The spare bodies from `first_sink` on become sinks.
+  size_t build(uint32_t lanes, const std::array<uint32_t, kKinds>& batch_bytes, SolverBody first_sink);
+  /// Gives the batches that memory, which starts a cache line.
+  void place(std::byte* memory);
   /// Whether no body is written twice in a parallel stage. `stage_of` is scratch memory.
   bool is_valid(std::vector<uint32_t>& stage_of) const;
 
   std::span<const Stage> stages() const { return stages_; }
   std::span<Batch> batches() { return batches_; }
-  bool constrains(SolverBody body) const { return !used_.empty() && (used_[body][0] | used_[body][1]) != 0; }
-  /// How many constraints it has in one of the two groups, up to 32.
-  int degree(SolverBody body, bool last = false) const {
-    return used_.empty() ? 0 : std::popcount(used_[body][last ? 1 : 0]);
-  }
 
  private:
   /// In each of the two groups. A body's further constraints go to an overflow colour, which is serial.
   static constexpr uint32_t kColors = 32;
   static constexpr uint32_t kBuckets = 2 * (kColors + 1) * kKinds;
 
-  struct alignas(64) Line {
-    std::array<std::byte, 64> bytes;
-  };
-
-  uint32_t bodies_ = 0;
-  std::vector<std::array<uint32_t, 2>> used_;  // Each body's colours, by group. Empty until the first add().
+  std::span<Used> used_;
+  std::array<uint32_t, kKinds> batch_bytes_{};
   std::vector<Constraint> pending_;
   std::vector<uint16_t> pending_buckets_;
   std::array<uint32_t, kBuckets> counts_{};
+  std::array<uint64_t, 2> colors_{};  // A bit for each that is in use, by group.
 
   std::vector<Constraint> sorted_;
   std::vector<Batch> batches_;
   std::vector<Stage> stages_;
-  Scratch<Line> memory_;
 };
 
 [[gnu::always_inline]] inline void GraphColoring::add(const Constraint& constraint, uint32_t kind,
                                                       bool last) {
-  assert(kind < kKinds && (constraint.a & ~kReadOnly) < bodies_ && (constraint.b & ~kReadOnly) < bodies_);
-  if (used_.empty()) used_.resize(bodies_);
+  assert(kind < kKinds && (constraint.a & ~kReadOnly) < used_.size() &&
+         (constraint.b & ~kReadOnly) < used_.size());
   const uint32_t group = last ? 1 : 0;
   uint32_t shared = 0;  // Any number of constraints may read a body that none of them moves.
   uint32_t& a = (constraint.a & kReadOnly) != 0 ? shared : used_[constraint.a][group];
@@ -102,6 +106,7 @@ class GraphColoring {
 
   const uint32_t bucket = (group * (kColors + 1) + std::countr_one(taken)) * kKinds + kind;
   ++counts_[bucket];
+  colors_[group] |= uint64_t{1} << std::countr_one(taken);
   pending_.push_back(constraint);
   pending_buckets_.push_back(static_cast<uint16_t>(bucket));
 }

@@ -29,18 +29,21 @@ class JointBodies {
   /// Returns the bodies' rotations at the start of the step.
   HWY_INLINE Both<Quats> load(const SolverContext& context, const Batch& batch,
                               const Records<JointConstraint>& joints) {
+    locate_bodies(batch, kEndA);
+    locate_bodies(batch, kEndB);
     Records<const BodyMotion> of_a, of_b;
     for (uint32_t lane = 0; lane < kLanes; ++lane) {
       of_a[lane] = context.records.motions + joints[lane]->slot_a;
       of_b[lane] = context.records.motions + joints[lane]->slot_b;
     }
-    const Both<Quats> rotations{quats(gather(of_a, &BodyMotion::rotation)),
-                                quats(gather(of_b, &BodyMotion::rotation))};
+    const auto [center_a, rotation_a] = gather(of_a, &BodyMotion::center, &BodyMotion::rotation);
+    const auto [center_b, rotation_b] = gather(of_b, &BodyMotion::center, &BodyMotion::rotation);
+    const Both<Quats> rotations{quats(rotation_a), quats(rotation_b)};
     first_anchors_ = {rotate(rotations.a, xyz(gather(joints, &JointConstraint::anchor_a))),
                       rotate(rotations.b, xyz(gather(joints, &JointConstraint::anchor_b)))};
-    first_offset_ = xyz(gather(of_b, &BodyMotion::center)) - xyz(gather(of_a, &BodyMotion::center));
-    read_inverse_mass(a, context, batch, &Constraint::a);
-    read_inverse_mass(b, context, batch, &Constraint::b);
+    first_offset_ = xyz(center_b) - xyz(center_a);
+    read_inverse_mass(a, context, batch, kEndA);
+    read_inverse_mass(b, context, batch, kEndB);
     applied_ = {};
     step_impulse_ = {};
     return rotations;
@@ -54,8 +57,8 @@ class JointBodies {
 
   /// Brings the anchors to the bodies' present poses.
   HWY_INLINE Moved follow(const SolverContext& context, const Batch& batch) {
-    const Twists moved_a = read(context.displacements, batch, &Constraint::a);
-    const Twists moved_b = read(context.displacements, batch, &Constraint::b);
+    const Twists moved_a = read(context.displacements, batch, kEndA);
+    const Twists moved_b = read(context.displacements, batch, kEndB);
     const Both<Quats> turns{exponential(moved_a.angular), exponential(moved_b.angular)};
     a.anchor = rotate(turns.a, first_anchors_.a);
     b.anchor = rotate(turns.b, first_anchors_.b);
@@ -71,7 +74,7 @@ class JointBodies {
   }
 
   static HWY_INLINE Both<Twists> velocities(const SolverContext& context, const Batch& batch) {
-    return {read(context.velocities, batch, &Constraint::a), read(context.velocities, batch, &Constraint::b)};
+    return {read(context.velocities, batch, kEndA), read(context.velocities, batch, kEndB)};
   }
 
   /// Of b against a, at the anchors. Those move along arcs, so a velocity that is `about_to_move` them gets
@@ -124,8 +127,8 @@ class JointBodies {
 
  private:
   static HWY_INLINE void store(const SolverContext& context, const Batch& batch, const Both<Twists>& v) {
-    write(context.velocities, batch, &Constraint::a, v.a);
-    write(context.velocities, batch, &Constraint::b, v.b);
+    write(context.velocities, batch, kEndA, v.a);
+    write(context.velocities, batch, kEndB, v.b);
   }
 
   HWY_INLINE Both<Twists> pushed(const Both<Twists>& v, const Wrench& wrench) {

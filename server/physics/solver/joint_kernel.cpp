@@ -176,7 +176,7 @@ class Joints {
 
 template <size_t kAxes>
 HWY_NOINLINE void run_joints(Pass pass, const SolverContext& context, const Batch& batch) {
-  static_cast<Joints<kAxes>*>(batch.memory)->run(pass, context, batch);
+  kernel_of<Joints<kAxes>>(batch).run(pass, context, batch);
 }
 
 }  // namespace
@@ -195,6 +195,7 @@ std::array<uint32_t, GraphColoring::kKinds> joint_batch_bytes() {
     bytes[i + 1] = static_cast<uint32_t>(sizeof(Joints<6>) + kRowCapacities[i] * sizeof(LimitLanes<6>));
   }
   for (const uint32_t kind : {kHingePivot, kBallPivot}) bytes[kind] = physics::pivot_batch_bytes(kind);
+  for (uint32_t& size : bytes) size += sizeof(BatchBodies);
   return bytes;
 }
 

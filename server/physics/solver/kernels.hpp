@@ -19,6 +19,7 @@ struct SolverContext {
   float kill_height = 0;       // m
   bool planar = false;
   bool surface_effects = false;  // Whether any manifold may have a belt or rolling resistance.
+  bool refits_early = false;     // Whether a fat AABB is renewed unless it lasts for the whole lookahead.
   Softness contact, static_contact, joint;
 
   BodyRecords records{};
@@ -49,6 +50,7 @@ inline uint32_t contact_kind(bool two_bodies, uint32_t points) {
   return (two_bodies ? 3 : 0) + (points > 2 ? 2 : points - 1);
 }
 std::array<uint32_t, GraphColoring::kKinds> contact_batch_bytes(bool surface_effects);
+/// The batches are of one kind, and no two write the same body. There is at least one.
 void solve_contacts(Pass pass, const SolverContext& context, std::span<Batch> batches);
 
 struct JointConstraint;

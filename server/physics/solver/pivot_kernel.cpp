@@ -172,7 +172,7 @@ class Pivots {
 
 template <size_t kSprings>
 HWY_NOINLINE void run_pivots(Pass pass, const SolverContext& context, const Batch& batch, Softness softness) {
-  static_cast<Pivots<kSprings>*>(batch.memory)->run(pass, context, batch, softness);
+  kernel_of<Pivots<kSprings>>(batch).run(pass, context, batch, softness);
 }
 
 /// The rows of the first batch, and the joints of the second, which lead to its rows.

@@ -10,13 +10,17 @@
 namespace arbiter::physics {
 namespace {
 
-/// Fewer bodies and constraints than this, together, fit the cache whole.
-constexpr uint32_t kMinItemsToCut = 65536;
-/// A region has the islands whose roots are among this many bodies for each worker. Fewer would waste lanes.
-constexpr uint32_t kRegionBodies = 2048;
-/// A pivot takes several times the memory of a contact, so a step that has one for every other body has
-/// regions of this many bodies, if that makes more than two.
-constexpr uint32_t kLimbRegionBodies = 512;
+/// A region aims at this many contacts, whose memory is about that of a level 2 cache.
+constexpr uint32_t kRegionContacts = 1536;
+/// A pivot takes as much memory as this many contacts.
+constexpr uint32_t kContactsPerPivot = 3;
+/// Fewer bodies than this would waste lanes.
+constexpr uint32_t kMinRegionBodies = 256;
+constexpr uint32_t kMaxRegionBodies = 2048;
+/// With few constraints, it takes this many bodies to outgrow the cache.
+constexpr uint32_t kMinBodiesToCut = 65536;
+/// After finding that one island has most of the bodies, it does not look again for this many steps.
+constexpr uint32_t kPauseSteps = 30;
 
 /// A counting sort, which is stable.
 template <class Items, class Item>
@@ -35,7 +39,7 @@ void sort_by_region(const Items& items, uint32_t regions, const auto& region_of,
 
 void Regions::reset(uint32_t bodies) {
   constraints_.clear();
-  pivots_ = 0;
+  joints_ = pivots_ = 0;
   bodies_.resize(bodies);
 }
 
@@ -51,15 +55,29 @@ void Regions::find_islands() {
 
 void Regions::cut(uint32_t workers, bool keep_whole) {
   const auto count = static_cast<uint32_t>(bodies_.size());
-  const bool mostly_limbs = 2 * pivots_ > count && count > 2 * kLimbRegionBodies;
-  if (keep_whole || (count + constraints_.size() < kMinItemsToCut && !mostly_limbs)) {
-    std::iota(bodies_.begin(), bodies_.end(), 1U);
-    body_starts_ = {0, count};
-    constraint_starts_ = {0, static_cast<uint32_t>(constraints_.size())};
-    return;
+  const size_t load = constraints_.size() + size_t{kContactsPerPivot - 1} * pivots_;
+  // With several workers, each should get a few regions.
+  const size_t wanted = std::min<size_t>(size_t{count} * kRegionContacts / (load + 1),
+                                         workers > 1 ? count / (2 * workers) : count);
+  const auto size =
+      static_cast<uint32_t>(std::bit_floor(std::clamp<size_t>(wanted, kMinRegionBodies, kMaxRegionBodies)));
+  const bool is_large =
+      count > 2 * size && (workers > 1 || load > 2 * kRegionContacts || count >= kMinBodiesToCut);
+  pause_ -= pause_ > 0 ? 1 : 0;
+  if (is_large && !keep_whole && pause_ == 0) {
+    find_islands();
+    if (std::ranges::count(roots_, roots_[count / 2]) < std::ssize(roots_) / 2)
+      return sort_into_regions(size);
+    pause_ = kPauseSteps;
   }
-  find_islands();
-  const uint32_t size = (mostly_limbs ? kLimbRegionBodies : kRegionBodies) * std::bit_ceil(workers);
+  std::iota(bodies_.begin(), bodies_.end(), 1U);
+  body_starts_ = {0, count};
+  constraint_starts_ = {0, static_cast<uint32_t>(constraints_.size())};
+}
+
+/// A region has the islands whose roots are among `size` bodies.
+void Regions::sort_into_regions(uint32_t size) {
+  const auto count = static_cast<uint32_t>(bodies_.size());
   const uint32_t regions = count / size + 1;
   const auto of_body = [&](SolverBody body) { return roots_[body & ~kReadOnly] >> std::countr_zero(size); };
   const auto of_constraint = [&](const PendingConstraint& pending) {

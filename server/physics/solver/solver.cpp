@@ -7,16 +7,17 @@
 namespace arbiter::physics {
 namespace {
 
-// The fewest items that are worth handing to another thread.
-constexpr uint32_t kBatchGrain = 6;
-constexpr uint32_t kBodyGrain = 256;
-constexpr uint32_t kSubstepGrain = 512;
+constexpr uint32_t kBodyGrain = 512;
+/// Threads that share a region pass its bodies between their caches at every colour. That pays only for a
+/// region with this many constraints.
+constexpr size_t kMinSharedConstraints = 6000;
 
 }  // namespace
 
 Solver::Solver(const WorldSettings& settings, Executor& executor)
     : executor_(executor),
-      substeps_(static_cast<uint32_t>(std::ceil(tuning::kSubstepRate_hz / settings.tick_rate))) {
+      substeps_(static_cast<uint32_t>(std::ceil(tuning::kSubstepRate_hz / settings.tick_rate))),
+      workers_(executor.workers()) {
   const float step_s = 1 / settings.tick_rate, substep_s = step_s / static_cast<float>(substeps_);
   context_ = {.step_s = step_s,
               .substep_s = substep_s,
@@ -31,64 +32,57 @@ Solver::Solver(const WorldSettings& settings, Executor& executor)
 
 void Solver::begin(BodyRecords records, std::span<const uint32_t> awake, bool surface_effects) {
   const auto count = static_cast<uint32_t>(awake.size());
-  for (LargeVector<Twist>* twists : {&velocities_, &previous_, &displacements_}) twists->resize(count + 1);
+  previous_.resize(count + 1);
   inverse_masses_.resize(count + 1);
   marks_.assign(count + 1, 0);
   context_.marks = marks_.data();
   context_.records = records;
   context_.awake = awake.data();
   context_.surface_effects = surface_effects;
-  context_.velocities = velocities_.data();
   context_.previous = previous_.data();
-  context_.displacements = displacements_.data();
   context_.inverse_masses = inverse_masses_.data();
-  contacts_.reset(count + 1);
-  joints_.reset(count + 1);
   wheels_.clear();
   regions_.reset(count);
 }
 
-uint32_t Solver::cut_into_regions() {
+uint32_t Solver::make_room() {
+  const size_t bodies = previous_.size();
+  size_t sinks = 0;
+  for (uint32_t i = 0; i < regions_.count(); ++i)
+    sinks = std::max(sinks, GraphColoring::most_sinks(regions_[i].constraints.size(), lane_count()));
+  velocities_.resize(bodies + sinks * workers_.size());
+  displacements_.resize(velocities_.size());
+  context_.velocities = velocities_.data();
+  context_.displacements = displacements_.data();
+  colors_.contacts.assign(regions_.has_contacts() ? bodies : 0, {});
+  colors_.joints.assign(regions_.has_joints() ? bodies : 0, {});
+  return static_cast<uint32_t>(sinks);
+}
+
+void Solver::solve(FunctionRef<void(bool)> lap) {
   // Regions know nothing of wheels, which may join two islands.
   regions_.cut(executor_.workers(), /*keep_whole=*/!wheels_.empty());
-  return regions_.count();
-}
+  const uint32_t sinks = make_room();
+  const auto solve_region = [&](Region region, uint32_t worker, Executor& executor, bool is_timed) {
+    region.first_sink = static_cast<SolverBody>(previous_.size()) + worker * sinks;
+    workers_[worker].prepare(context_, region, colors_, wheels_, executor);
+    if (is_timed) lap(false);
+    workers_[worker].solve(substeps_);
+    if (is_timed) lap(true);
+  };
 
-void Solver::prepare(uint32_t region) {
-  assert(region < regions_.count());
-  const std::span<const SolverBody> bodies = regions_.bodies(region);
-  const auto count = static_cast<uint32_t>(bodies.size());
-  // One thread colours the constraints, while the others start on the bodies.
-  ChunkQueue chunks(count, kBodyGrain);
-  executor_.for_each(std::max(count, 1U), kBodyGrain, [&](uint32_t begin, uint32_t, uint32_t) {
-    if (begin == 0) {
-      for (const PendingConstraint& pending : regions_.constraints(region))
-        (pending.is_joint ? joints_ : contacts_).add(pending.constraint, pending.kind, pending.last);
-      joints_.build(lane_count(), joint_batch_bytes());
-      contacts_.build(lane_count(), contact_batch_bytes(context_.surface_effects));
-    }
-    chunks.drain(
-        [&](uint32_t first, uint32_t size) { prepare_bodies(context_, bodies.subspan(first, size)); });
-  });
-  run(Pass::prepare);
-}
-
-void Solver::solve(uint32_t region) {
-  for (uint32_t substep = 1; substep <= substeps_; ++substep) {
-    context_.elapsed_s = static_cast<float>(substep) * context_.substep_s;
-    if (substep > 1) {
-      for_bodies(region, warm_start_bodies);
-      run(Pass::warm_start, joints_, solve_joints);
-    }
-    run(Pass::solve);
-    for_bodies(region, integrate_positions);
-    if (substep < substeps_) run(Pass::relax);
+  const auto is_shared = [&](const Region& region) {
+    return region.constraints.size() >= kMinSharedConstraints;
+  };
+  for (uint32_t i = 0; i < regions_.count(); ++i) {
+    if (is_shared(regions_[i])) solve_region(regions_[i], 0, executor_, true);
   }
-  if (std::ranges::any_of(contacts_.batches(), &Batch::overlaps))
-    run(Pass::depenetrate, contacts_, solve_contacts);
-  run(Pass::relax_and_store);
-  if (std::ranges::any_of(contacts_.batches(), &Batch::bounces))
-    run(Pass::restitution, contacts_, solve_contacts);
+  ChunkQueue queue(regions_.count(), 1);
+  executor_.for_each(regions_.count(), 1, [&](uint32_t, uint32_t, uint32_t worker) {
+    queue.drain([&](uint32_t i, uint32_t) {
+      if (!is_shared(regions_[i])) solve_region(regions_[i], worker, serial_executor(), worker == 0);
+    });
+  });
 }
 
 void Solver::replace(SolverBody body, const Twist& displacement, const Twist& velocity) {
@@ -98,7 +92,8 @@ void Solver::replace(SolverBody body, const Twist& displacement, const Twist& ve
   marks_[body] |= kSolvedDirectly;
 }
 
-std::span<const uint8_t> Solver::finish(bool keep_trails) {
+std::span<const uint8_t> Solver::finish(uint32_t step, bool keep_trails) {
+  context_.refits_early = step % tuning::kBoxLookahead_steps == 0;
   const std::span<const SolverBody> bodies = regions_.all_bodies();
   outcomes_.resize(bodies.size());
   executor_.for_each(
@@ -110,38 +105,8 @@ std::span<const uint8_t> Solver::finish(bool keep_trails) {
 
 bool Solver::refit(BodyRecords records, uint32_t slot) {
   context_.records = records;
+  context_.refits_early = false;
   return refit_body(context_, slot);
-}
-
-void Solver::run(Pass pass, GraphColoring& coloring, Kernel kernel) {
-  for (const GraphColoring::Stage& stage : coloring.stages()) {
-    const uint32_t count = stage.kinds.back() - stage.kinds.front();
-    // Constraints are in spatial order, so a thread that takes the same part of each kind reuses its cache.
-    executor_.for_each(
-        count, stage.parallel ? kBatchGrain : UINT32_MAX, [&](uint32_t begin, uint32_t end, uint32_t) {
-          if (end - begin == count)
-            return kernel(pass, context_, coloring.batches().subspan(stage.kinds.front(), count));
-          for (uint32_t kind = 0; kind < GraphColoring::kKinds; ++kind) {
-            const uint64_t size = stage.kinds[kind + 1] - stage.kinds[kind], first = size * begin / count;
-            if (size > 0)
-              kernel(pass, context_,
-                     coloring.batches().subspan(stage.kinds[kind] + first, size * end / count - first));
-          }
-        });
-  }
-}
-
-void Solver::run(Pass pass) {
-  run(pass, joints_, solve_joints);
-  wheels_.run(pass, context_, executor_);
-  run(pass, contacts_, solve_contacts);
-}
-
-void Solver::for_bodies(uint32_t region, void (*kernel)(const SolverContext&, std::span<const SolverBody>)) {
-  const std::span<const SolverBody> bodies = regions_.bodies(region);
-  executor_.for_each(
-      static_cast<uint32_t>(bodies.size()), kSubstepGrain,
-      [&](uint32_t begin, uint32_t end, uint32_t) { kernel(context_, bodies.subspan(begin, end - begin)); });
 }
 
 }  // namespace arbiter::physics

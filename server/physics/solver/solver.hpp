@@ -4,10 +4,8 @@
 #include "physics/math/large_vector.hpp"
 #include "physics/settings.hpp"
 #include "physics/solver/joint_constraint.hpp"
-#include "physics/solver/kernels.hpp"
 #include "physics/solver/manifold.hpp"
-#include "physics/solver/regions.hpp"
-#include "physics/solver/wheel_solver.hpp"
+#include "physics/solver/region_solver.hpp"
 
 namespace arbiter::physics {
 
@@ -29,58 +27,64 @@ class Solver {
                   false,
                   (a & kReadOnly) != 0});
   }
-  void add(JointConstraint& joint, SolverBody a, SolverBody b) {
-    assert((a & b & kReadOnly) == 0 && a != b);
-    regions_.add({{&joint, a, b}, static_cast<uint8_t>(joint_kind(joint)), true, false});
+  void add(JointConstraint& joint, uint8_t kind, SolverBody a, SolverBody b) {
+    assert((a & b & kReadOnly) == 0 && a != b && kind == joint_kind(joint));
+    regions_.add({{&joint, a, b}, kind, true, false});
   }
   void add(Vehicle& vehicle, std::span<const SolverBody> in_solver) { wheels_.add(vehicle, in_solver); }
 
-  /// Returns the number of regions. Each is then prepared and solved, before the next.
-  uint32_t cut_into_regions();
-  void prepare(uint32_t region);
-  void solve(uint32_t region);
+  /// Runs the sub-steps. For a profile, it calls `lap(false)` on this thread whenever it has prepared some
+  /// constraints, and `lap(true)` whenever it has solved them.
+  void solve(FunctionRef<void(bool)> lap);
 
   /// How far the body is about to move, or just has.
   Twist& displacement(SolverBody body) { return displacements_[body & ~kReadOnly]; }
   const Twist& displacement(SolverBody body) const { return displacements_[body & ~kReadOnly]; }
+  Twist& velocity(SolverBody body) { return velocities_[body & ~kReadOnly]; }
   const Twist& velocity(SolverBody body) const { return velocities_[body & ~kReadOnly]; }
   /// Its BodyMarks.
   uint8_t marks(SolverBody body) const { return marks_[body & ~kReadOnly]; }
   /// Takes the direct solver's result for a body.
   void replace(SolverBody body, const Twist& displacement, const Twist& velocity);
   /// These saturate at 32. contact_count() leaves out contacts with the level.
-  int level_contact_count(SolverBody body) const { return contacts_.degree(body, true); }
-  int contact_count(SolverBody body) const { return contacts_.degree(body); }
-  int joint_count(SolverBody body) const { return joints_.degree(body); }
-  bool is_jointed(SolverBody body) const { return joints_.constrains(body); }
-  bool has_contacts(SolverBody body) const { return contacts_.constrains(body); }
+  int level_contact_count(SolverBody body) const { return std::popcount(used(colors_.contacts, body)[1]); }
+  int contact_count(SolverBody body) const { return std::popcount(used(colors_.contacts, body)[0]); }
+  int joint_count(SolverBody body) const { return std::popcount(used(colors_.joints, body)[0]); }
+  bool is_jointed(SolverBody body) const { return used(colors_.joints, body)[0] != 0; }
+  bool has_contacts(SolverBody body) const {
+    const auto [among_bodies, with_level] = used(colors_.contacts, body);
+    return (among_bodies | with_level) != 0;
+  }
   bool constrains(SolverBody body) const { return has_contacts(body) || is_jointed(body); }
 
-  /// Moves the bodies, and returns the BodyOutcome of each.
-  std::span<const uint8_t> finish(bool keep_trails);
+  /// Moves the bodies, and returns the BodyOutcome of each. Most fat AABBs are renewed together, in every
+  /// few steps, so that the broad phase has little to do in the others (as with Verlet's neighbour lists).
+  std::span<const uint8_t> finish(uint32_t step, bool keep_trails);
 
   /// Between steps: refits the body's fat AABB to its pose and velocity, and returns whether it changed.
   bool refit(BodyRecords records, uint32_t slot);
-  /// Checks the colours of the last region that was solved.
+  /// Checks the colours of the last region that the first worker solved.
   bool has_valid_colors(std::vector<uint32_t>& scratch) const {
-    return contacts_.is_valid(scratch) && joints_.is_valid(scratch);
+    return workers_[0].has_valid_colors(scratch);
   }
 
   float step_s() const { return context_.step_s; }
   float substep_s() const { return context_.substep_s; }
 
  private:
-  using Kernel = void (*)(Pass, const SolverContext&, std::span<Batch>);
+  static GraphColoring::Used used(const std::vector<GraphColoring::Used>& colors, SolverBody body) {
+    return colors.empty() ? GraphColoring::Used{} : colors[body];
+  }
 
-  void run(Pass pass, GraphColoring& coloring, Kernel kernel);
-  void run(Pass pass);
-  void for_bodies(uint32_t region, void (*kernel)(const SolverContext&, std::span<const SolverBody>));
+  /// Sizes the arrays, and returns the number of sinks for each worker.
+  uint32_t make_room();
 
   Executor& executor_;
   uint32_t substeps_;
   SolverContext context_;
   Regions regions_;
-  GraphColoring contacts_, joints_;
+  BodyColors colors_;
+  std::vector<RegionSolver> workers_;
   WheelSolver wheels_;
   LargeVector<Twist> velocities_, previous_, displacements_;
   LargeVector<InverseMass> inverse_masses_;

@@ -55,8 +55,8 @@ class SurfaceRows {
 
   HWY_NOINLINE void resist_rolling(const SolverContext& context, const Batch& batch, const Axes& frame,
                                    Sides sides, Lanes load) {
-    Vec3s spin = read(context.velocities, batch, &Constraint::b).angular;
-    if (sides.size() == 2) spin -= read(context.velocities, batch, &Constraint::a).angular;
+    Vec3s spin = read(context.velocities, batch, kEndB).angular;
+    if (sides.size() == 2) spin -= read(context.velocities, batch, kEndA).angular;
     const Vec3s before = impulse_;
     impulse_ = bounded(before - to_local(frame, spin) * Vec3s{twist_mass_, roll_mass_, roll_mass_}, load);
     apply(context, batch, sides, to_world(frame, impulse_ - before));
@@ -77,7 +77,7 @@ class SurfaceRows {
   static HWY_INLINE void apply(const SolverContext& context, const Batch& batch, Sides sides,
                                const Vec3s& couple) {
     for (size_t i = 0; i < sides.size(); ++i) {
-      const End end = i == 0 ? &Constraint::b : &Constraint::a;
+      const End end = i == 0 ? kEndB : kEndA;
       Twists body = read(context.velocities, batch, end);
       body.angular += sides[i].inverse_inertia * (i == 0 ? couple : -couple);
       write(context.velocities, batch, end, body);

@@ -107,6 +107,7 @@ void Bodies::describe(uint32_t slot, const BodyDef& def) {
 
   if (def.motion == Motion::dynamic) set_mass_properties(slot, def);
   if (def.motion == Motion::kinematic) body.local_center = def.center_of_mass.value_or(Vec3{});
+  body.is_centered = body.local_center == Vec3{};
   set_extents(slot);
   set_vehicle(slot, def.vehicle);
   set_pose(slot, def.pose);

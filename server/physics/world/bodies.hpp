@@ -34,6 +34,7 @@ struct Body {
   Vec3 extra_gravity;       // What World::set_gravity() cannot express as a scale, in m/s².
   bool has_child_materials = false;
   bool is_vehicle = false;
+  bool is_centered = true;  // `local_center` is zero.
 };
 
 /// A body's state when its sleep timer was first seen running.
@@ -81,9 +82,8 @@ class Bodies {
 
   Transform pose(uint32_t slot) const {
     const BodyMotion& motion = motions[slot];
-    const Vec3 offset = cold[slot].local_center;
-    return {offset == Vec3{} ? motion.center : motion.center - rotate(motion.rotation, offset),
-            motion.rotation};
+    if (cold[slot].is_centered) return {motion.center, motion.rotation};
+    return {motion.center - rotate(motion.rotation, cold[slot].local_center), motion.rotation};
   }
   void set_pose(uint32_t slot, const Transform& pose);
   /// Clamps to the engine's limits, and to the body's degrees of freedom.
@@ -107,7 +107,7 @@ class Bodies {
   bool is_round(uint32_t slot) const {
     const Body& body = cold[slot];
     return (std::holds_alternative<Capsule>(body.shape) || std::holds_alternative<Cylinder>(body.shape)) &&
-           body.local_center == Vec3{};
+           body.is_centered;
   }
   /// How much of a turn moves the body's outline, in rad. Rolling about its own axis moves none.
   float outline_turn(uint32_t slot, Vec3 turn) const {

@@ -22,7 +22,8 @@ void transfer_body(auto& archive, WorldState& world, uint32_t slot, Broadphase::
 }
 
 void transfer_pair(auto& archive, Pair& pair) {
-  archive(pair.a, pair.b, pair.flags, pair.recycle_distance, pair.offset, pair.rotation_a, pair.rotation_b);
+  archive(pair.a, pair.b, pair.flags, pair.recycle_distance, pair.offset, pair.rotation_a, pair.rotation_b,
+          pair.simplex);
 }
 
 void transfer_vehicles(auto& archive, Bodies& bodies) {

@@ -14,12 +14,23 @@ HWY_BEFORE_NAMESPACE();
 namespace arbiter::physics::HWY_NAMESPACE {
 namespace {
 
+/// The bodies' BodyMotions.
+struct Motions {
+  Quad center, rotation, velocity, spin;
+};
+
+HWY_INLINE Motions read_motions(const Indexed<const BodyMotion>& records) {
+  const auto [center, rotation] = gather(records, &BodyMotion::center, &BodyMotion::rotation);
+  const auto [velocity, spin] = gather(records, &BodyMotion::velocity, &BodyMotion::angular_velocity);
+  return {center, rotation, velocity, spin};
+}
+
 /// How far rotation has moved the surface since `before`, and will in the coming step, in m.
-HWY_INLINE Lanes swing(const Records<const BodyMotion>& body, Lanes reach, const Quad& before, float step_s) {
-  const Quad now = gather(body, &BodyMotion::rotation);
+HWY_INLINE Lanes swing(const Motions& body, const Quad& before, float step_s) {
+  const Quad& now = body.rotation;
   const Vec3s chord = xyz(now) - xyz(before);
   const Lanes turned = 2 * sqrt(dot(chord, chord) + (now.w - before.w) * (now.w - before.w));
-  return reach * (turned + length(xyz(gather(body, &BodyMotion::angular_velocity))) * step_s);
+  return body.center.w * (turned + length(xyz(body.spin)) * step_s);
 }
 
 /// Whether a sphere that moves from `offset` stays farther than `reach` from the origin.
@@ -34,33 +45,32 @@ size_t keep_stale_pairs(std::span<Pair*> all, const BodyRecords& bodies, float s
   size_t count = 0;
   for (size_t first = 0; first < all.size(); first += kLanes) {
     Records<Pair> pairs;
-    Records<const BodyMotion> a, b;
+    std::array<uint32_t, kLanes> at_a, at_b;
+    static_assert(sizeof(BodyMotion) == sizeof(BodyExtent));
     uint32_t untouched = 0;
     for (size_t lane = 0; lane < kLanes; ++lane) {
       pairs[lane] = all[std::min(first + lane, all.size() - 1)];
-      a[lane] = bodies.motions + pairs[lane]->a;
-      b[lane] = bodies.motions + pairs[lane]->b;
+      at_a[lane] = pairs[lane]->a * sizeof(BodyMotion);
+      at_b[lane] = pairs[lane]->b * sizeof(BodyMotion);
       untouched |= static_cast<uint32_t>(pairs[lane]->manifolds == nullptr) << lane;
       prefetch(pairs[lane], kPairsAhead);
     }
     const Quad then = gather(pairs, &Pair::offset);
-    const Quad center_a = gather(a, &BodyMotion::center), center_b = gather(b, &BodyMotion::center);
-    const Quad velocity_a = gather(a, &BodyMotion::velocity), velocity_b = gather(b, &BodyMotion::velocity);
-    const Vec3s offset = xyz(center_b) - xyz(center_a), velocity = xyz(velocity_b) - xyz(velocity_a);
+    const auto [rotation_a, rotation_b] = gather(pairs, &Pair::rotation_a, &Pair::rotation_b);
+    const Motions a = read_motions({bodies.motions, at_a.data()}),
+                  b = read_motions({bodies.motions, at_b.data()});
+    const Vec3s offset = xyz(b.center) - xyz(a.center), velocity = xyz(b.velocity) - xyz(a.velocity);
     const Lanes travel = length(offset - xyz(then)) + length(velocity) * step_s +
-                         swing(a, center_a.w, gather(pairs, &Pair::rotation_a), step_s) +
-                         swing(b, center_b.w, gather(pairs, &Pair::rotation_b), step_s);
+                         swing(a, rotation_a, step_s) + swing(b, rotation_b, step_s);
     uint32_t stale = bits(then.w <= travel);
 
     if ((stale & untouched) != 0) {
-      const auto radius_of = [&](uint32_t Pair::* end) HWY_ATTR {
-        Records<const BodyExtent> extents;
-        for (size_t lane = 0; lane < kLanes; ++lane) extents[lane] = bodies.extents + pairs[lane]->*end;
-        return gather(extents, &BodyExtent::half_size).w;
+      const auto radius_of = [&](const std::array<uint32_t, kLanes>& at) HWY_ATTR {
+        return gather(Indexed<const BodyExtent>{bodies.extents, at.data()}, &BodyExtent::half_size).w;
       };
-      const Lanes radius_a = radius_of(&Pair::a);  // 0 if it is static.
-      const Lanes fall = abs(velocity_b.w - velocity_a.w) * (gravity_mps2 * step_s * step_s);
-      const Lanes reach = radius_a + radius_of(&Pair::b) + fall + tuning::kSpeculativeDistance_m;
+      const Lanes radius_a = radius_of(at_a);  // 0 if it is static.
+      const Lanes fall = abs(b.velocity.w - a.velocity.w) * (gravity_mps2 * step_s * step_s);
+      const Lanes reach = radius_a + radius_of(at_b) + fall + tuning::kSpeculativeDistance_m;
       stale &= ~(untouched & bits((radius_a > 0) & passes_by(offset, velocity * step_s, reach)));
     }
     for (size_t lane = 0; lane < std::min<size_t>(kLanes, all.size() - first); ++lane) {

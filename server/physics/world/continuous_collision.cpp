@@ -104,6 +104,17 @@ bool is_deflected(WorldState& world, uint32_t slot) {
          max(kSafeFraction * world.bodies.extents[slot].inner_radius, tuning::kSpeculativeDistance_m);
 }
 
+/// Whether the body kept to its predicted path, in a fat AABB that meets nothing of the level.
+bool stays_clear(WorldState& world, uint32_t slot) {
+  if (world.bodies.cold[slot].level_pairs > 0) return false;
+  const BodyMotion& motion = world.bodies.motions[slot];
+  const Twist& moved = world.solver.displacement(world.bodies.in_solver[slot]);
+  const float step_s = world.solver.step_s();
+  return length(moved.linear - motion.velocity * step_s) +
+             length(moved.angular - motion.angular_velocity * step_s) * motion.turn_radius <=
+         kSafeFraction * world.bodies.extents[slot].inner_radius;
+}
+
 /// Returns whether the motion was clamped.
 bool clamp_to_time_of_impact(WorldState& world, uint32_t slot, bool among_movers) {
   assert(world.bodies.is_awake(slot) && world.bodies.is_dynamic(slot));
@@ -112,6 +123,7 @@ bool clamp_to_time_of_impact(WorldState& world, uint32_t slot, bool among_movers
   if (moved.is_exact == 0 && !world.solver.is_jointed(body) &&
       std::holds_alternative<CompoundRef>(world.bodies.cold[slot].shape))
     moved.angular = clamp_length(moved.angular, kMaxCompoundTurn_rad);
+  if (!among_movers && stays_clear(world, slot)) return false;
   const float fraction = time_of_impact(world, slot, moved, among_movers);
   if (fraction >= 1) return false;
   moved.linear *= fraction;
@@ -124,8 +136,9 @@ bool clamp_to_time_of_impact(WorldState& world, uint32_t slot, bool among_movers
 }
 
 bool is_fast(const BodyExtent& extent, const Twist& moved) {
-  const float travel = length(moved.linear) + length(moved.angular) * (extent.radius - extent.convex_radius);
-  return travel > kSafeFraction * extent.inner_radius;
+  const float linear = length_squared(moved.linear), safe = kSafeFraction * extent.inner_radius;
+  const float arm = extent.radius - extent.convex_radius, angular = length_squared(moved.angular) * arm * arm;
+  return 2 * (linear + angular) > safe * safe && std::sqrt(linear) + std::sqrt(angular) > safe;
 }
 
 void find_fast_bodies(WorldState& world) {

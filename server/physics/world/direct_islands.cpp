@@ -159,11 +159,14 @@ DirectPriority highest_rejected(const WorldState& world, const IslandSize& size,
 
 /// Whether iteration would let the island sag or come apart, and not merely bounce or tumble less exactly.
 bool bears_load(const WorldState& world, std::span<const uint32_t> members) {
-  const auto is_held = [&](uint32_t slot) {
-    const SolverBody body = world.bodies.in_solver[slot];
-    return world.solver.is_jointed(body) || (world.solver.marks(body) & kLoaded) != 0;
+  const auto any = [&](const auto& test) {
+    return std::ranges::any_of(members, [&](uint32_t slot) { return test(world.bodies.in_solver[slot]); });
   };
-  return std::ranges::any_of(members, is_held) || mass_ratio(world.bodies, members) > tuning::kHeavyLoad;
+  // Amid impacts, a heavy contact is only another blow.
+  return any([&](SolverBody body) { return world.solver.is_jointed(body); }) ||
+         mass_ratio(world.bodies, members) > tuning::kHeavyLoad ||
+         (any([&](SolverBody body) { return (world.solver.marks(body) & kLoaded) != 0; }) &&
+          is_calm(world.bodies, members));
 }
 
 /// Appends the body's island to `world.islands` and `world.direct_choices`, unless it costs too much.

@@ -28,6 +28,7 @@ bool turns_too_far(WorldState& world, SolverBody body) {
   const Vec3 turn = length_squared(made) > length_squared(next) ? made : next;
   if (length_squared(turn) <= tuning::kRockingTurn_rad * tuning::kRockingTurn_rad) return false;
   const uint32_t slot = world.bodies.awake[body - 1];
+  if (world.bodies.motions[slot].turn_radius == 0 && !world.solver.is_jointed(body)) return false;
   const bool is_fast = length_squared(turn) > tuning::kSlenderTurn_rad * tuning::kSlenderTurn_rad;
   if (is_fast && world.solver.is_jointed(body)) {
     const bool link = is_chain_link(world, slot);
@@ -87,6 +88,15 @@ bool lands_on_several(const WorldState& world, SolverBody body) {
          length(motion.angular_velocity) * motion.turn_radius <= tuning::kTumbling * length(motion.velocity);
 }
 
+/// How many other dynamic bodies it has contacts with. Two compounds may have many contacts with each other.
+int count_neighbours(WorldState& world, SolverBody body) {
+  int count = 0;
+  world.pairs.for_each_of(world.bodies.awake[body - 1], [&](const Pair& pair, uint32_t other) {
+    count += pair.manifolds != nullptr && world.bodies.is_dynamic(other) ? 1 : 0;
+  });
+  return count;
+}
+
 }  // namespace
 
 DirectPriority direct_priority(WorldState& world, SolverBody body) {
@@ -103,7 +113,11 @@ DirectPriority direct_priority(WorldState& world, SolverBody body) {
   const bool drifts = (marks & kDrifting) != 0 || precesses_far(world, body);
   if (drifts && contacts >= ((marks & kLoaded) != 0 ? 3 : 5) * tuning::kCrowdedContacts / 2)
     return DirectPriority::heavy_load;
-  return drifts || contacts >= tuning::kCrowdedContacts ? DirectPriority::drift : DirectPriority::none;
+  if (drifts) return DirectPriority::drift;
+  const bool is_hub = contacts >= tuning::kCrowdedContacts &&
+                      world.bodies.rejected[world.bodies.awake[body - 1]] == DirectPriority::none &&
+                      count_neighbours(world, body) >= tuning::kCrowdedContacts;
+  return is_hub ? DirectPriority::drift : DirectPriority::none;
 }
 
 float ricochet_reach(const WorldState& world, SolverBody body) {

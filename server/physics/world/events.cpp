@@ -86,7 +86,7 @@ void report_trigger(WorldState& world, Pair& pair, Pair::Flag inside, Worker& wo
   const Bodies& bodies = world.bodies;
   const auto [trigger, visitor] = inside == Pair::kBInsideA ? IdPair{pair.a, pair.b} : IdPair{pair.b, pair.a};
   if (!bodies.cold[trigger].has_triggers || bodies.cold[visitor].motion == Motion::fixed) return;
-  const TriggerOverlap result = sweep_trigger(world, trigger, visitor, worker.collision);
+  const TriggerOverlap result = sweep_trigger(world, trigger, visitor);
 
   const bool was = (pair.flags & inside) != 0, is = result == TriggerOverlap::inside;
   pair.flags = (pair.flags & ~inside) | (is ? inside : 0);

@@ -29,7 +29,7 @@ void transfer_internals(auto& archive, Bodies& bodies, uint32_t slot) {
 }
 
 void transfer_cache(auto& archive, Pair& pair) {
-  archive(pair.recycle_distance, pair.offset, pair.rotation_a, pair.rotation_b);
+  archive(pair.recycle_distance, pair.offset, pair.rotation_a, pair.rotation_b, pair.simplex);
 }
 
 void remove_all_pairs(WorldState& world) {

@@ -84,6 +84,7 @@ Joint make_joint(const WorldState& world, const JointDef& def, uint32_t a, uint3
   joint.motorised = std::ranges::any_of(joint.constraint.rows, [](const JointRow& row) {
     return row.target_velocity != 0 && row.max_impulse > 0;
   });
+  joint.kind = static_cast<uint8_t>(joint_kind(joint.constraint));
   joint.constraint.slot_a = a;
   joint.constraint.slot_b = b;
   joint.constraint.anchor_a = def.frame_a.position - world.bodies.cold[a].local_center;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
+#include "physics/memory/mutex.hpp"
 #include "physics/solver/manifold.hpp"
 
 namespace arbiter::physics {
@@ -33,15 +33,6 @@ class ManifoldPool {
 
  private:
   using Block = std::array<Manifold, 128>;
-
-#ifdef __wasi__  // It has no threads.
-  struct Mutex {
-    void lock() {}
-    void unlock() {}
-  };
-#else
-  using Mutex = std::mutex;
-#endif
 
   Mutex mutex_;
   std::vector<std::unique_ptr<Block>> blocks_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "physics/math/prefetch.hpp"
+#include "physics/narrowphase/simplex_cache.hpp"
 #include "physics/solver/body_records.hpp"
 #include "physics/solver/graph_coloring.hpp"
 #include "physics/solver/manifold.hpp"
@@ -28,9 +29,11 @@ struct Pair {
   Manifold* manifolds = nullptr;
   uint8_t flags = 0;
   uint8_t single_points = 0;  // The point count if there is exactly one manifold, or 0. Saves a cache miss.
+  SimplexCache simplex;
   uint32_t id = 0;
 
   // The poses at the last narrow phase, and the relative motion, in m, after which it must run again.
+  // For two bodies in contact that turn together, the poses turn with them, and the distance is negated.
   Vec3 offset;
   float recycle_distance = 0;
   Quat rotation_a, rotation_b;

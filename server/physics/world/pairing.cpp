@@ -9,6 +9,32 @@ bool is_paired(WorldState& world, uint32_t a, uint32_t b) {
   return world.pairs.any_between(a, b, [](const Pair&) { return true; });
 }
 
+/// Leaves the positions of the active pairs whose boxes have separated in the workers' `found`.
+void find_separated_pairs(WorldState& world) {
+  // Following a body's list costs this many times as much for each pair as going through them all.
+  constexpr size_t kListCost = 12;
+  const Broadphase& broadphase = world.broadphase;
+  if (broadphase.moved().size() * kListCost < world.bodies.awake.size()) {
+    for (const uint32_t slot : broadphase.moved()) {
+      world.pairs.for_each_of(slot, [&](const Pair& pair, uint32_t other) {
+        const uint32_t position = world.pairs.position(pair);
+        if (position < world.pairs.active_count() && broadphase.have_separated(slot, other))
+          world.workers[0].found.push_back(position);
+      });
+    }
+    return;
+  }
+  world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
+    for (const Pair& pair : pairs) {
+      prefetch(&pair, kPairsAhead);
+      const Pair& soon = (&pair)[std::min<ptrdiff_t>(8, &pairs.back() - &pair)];
+      prefetch(&broadphase.proxy(soon.a).box);
+      prefetch(&broadphase.proxy(soon.b).box);
+      if (broadphase.have_separated(pair.a, pair.b)) worker.found.push_back(world.pairs.position(pair));
+    }
+  });
+}
+
 }  // namespace
 
 bool activates(const Body& visitor, const Body& trigger) {
@@ -61,15 +87,7 @@ void end_pairs(WorldState& world, std::vector<uint32_t>& positions) {
 void update_pairs(WorldState& world) {
   Broadphase& broadphase = world.broadphase;
   if (!broadphase.any_moved()) return;
-  world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
-    for (const Pair& pair : pairs) {
-      prefetch(&pair, kPairsAhead);
-      const Pair& soon = (&pair)[std::min<ptrdiff_t>(8, &pairs.back() - &pair)];
-      prefetch(&broadphase.proxy(soon.a).box);
-      prefetch(&broadphase.proxy(soon.b).box);
-      if (broadphase.have_separated(pair.a, pair.b)) worker.found.push_back(world.pairs.position(pair));
-    }
-  });
+  find_separated_pairs(world);
   end_pairs(world, world.collect_found());
 
   const auto is_wanted = [&](uint32_t first, uint32_t second) {

@@ -91,8 +91,7 @@ void World::overlap(const Shape& shape, const Transform& pose, const QueryFilter
   world.broadphase.find(bounds(shape, pose), world.slots);
   for (const uint32_t slot : world.slots) {
     if (!budget.spend()) break;
-    if (passes(world, slot, filter) &&
-        overlaps(world.collider(slot), shape, pose, filter.mask, world.workers[0].collision, budget)) {
+    if (passes(world, slot, filter) && overlaps(world.collider(slot), shape, pose, filter.mask, budget)) {
       found.push_back(world.bodies.id(slot));
     }
   }

@@ -16,10 +16,13 @@ void add_manifolds(Solver& solver, const ContactPair& pair) {
 
 void add_constraints(WorldState& world) {
   world.limb_joints = 0;
+  world.may_break = false;
   for (Joint& joint : world.joints.active()) {
+    prefetch(&joint.a, 16 * sizeof(Joint) / sizeof joint.a);
     world.limb_joints += joint.joins_limbs ? 1 : 0;
+    world.may_break |= joint.break_force < kInfinity;
     const SolverBody a = world.bodies.in_solver[joint.a], b = world.bodies.in_solver[joint.b];
-    if ((a & b & kReadOnly) == 0 && a != b) world.solver.add(joint.constraint, a, b);
+    if ((a & b & kReadOnly) == 0 && a != b) world.solver.add(joint.constraint, joint.kind, a, b);
   }
   for (Vehicle* vehicle : world.awake_vehicles) {
     if (world.bodies.is_awake(vehicle->slot)) world.solver.add(*vehicle, world.bodies.in_solver);
@@ -36,11 +39,10 @@ void add_constraints(WorldState& world) {
 
 }  // namespace
 
-uint32_t begin_solving(WorldState& world) {
+void begin_solving(WorldState& world) {
   list_contact_pairs(world);
   world.solver.begin(world.bodies.records(), world.bodies.awake, world.bodies.has_surface_effects);
   add_constraints(world);
-  return world.solver.cut_into_regions();
 }
 
 void move_bodies(WorldState& world) {
@@ -48,7 +50,7 @@ void move_bodies(WorldState& world) {
   for (const uint32_t slot : world.forced)
     bodies.inertias[slot].acceleration = bodies.cold[slot].extra_gravity;
   world.forced.clear();
-  const std::span<const uint8_t> outcomes = world.solver.finish(bodies.trigger_count > 0);
+  const std::span<const uint8_t> outcomes = world.solver.finish(world.steps, bodies.trigger_count > 0);
   assert(outcomes.size() == bodies.awake.size());
   for (size_t i = 0; i < outcomes.size(); ++i) {
     if (const size_t soon = i + 32; soon < outcomes.size() && (outcomes[soon] & kLeftBox) != 0) {
@@ -65,6 +67,7 @@ void move_bodies(WorldState& world) {
 
 std::span<const Event> report_breaks(WorldState& world) {
   world.breaks.clear();
+  if (!world.may_break) return {};
   for (const Joint& joint : world.joints.active()) {
     if (joint.constraint.force <= joint.break_force) continue;
     world.breaks.push_back({EventType::joint_break,

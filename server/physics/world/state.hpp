@@ -20,6 +20,7 @@ struct Joint {
   uint32_t id = 0;
   uint32_t serial = 0;
   float break_force = kInfinity;  // N
+  uint8_t kind = 0;               // joint_kind() of its constraint, here to spare the step two cache lines.
   bool collide = false;
   bool motorised = false;      // A running motor keeps its island awake.
   bool is_chain_link = false;  // A plain ball joint between two equal bodies.
@@ -76,6 +77,8 @@ struct WorldState {
   }
 
   /// Hands the active pairs to all threads, a chunk at a time.
+  void for_active_pairs(uint32_t chunk, FunctionRef<void(std::span<Pair>, Worker&)> visit);
+  /// For light work, which takes a few chunks to be worth a thread.
   void for_active_pairs(FunctionRef<void(std::span<Pair>, Worker&)> visit);
   /// The contact pairs of one chunk, as list_contact_pairs() left them.
   std::span<const ContactPair> contact_pairs_of(size_t chunk) const {
@@ -116,6 +119,7 @@ struct WorldState {
   uint32_t direct_islands = 0;
   std::vector<DirectChoice> direct_choices;
   uint32_t limb_joints = 0;  // Those in the present step.
+  bool may_break = false;    // Whether any of the step's joints has a break force.
 
   // Scratch memory, reused from step to step. The first three are empty between uses.
   std::vector<uint32_t> positions, slots, waking, islands;
@@ -191,7 +195,7 @@ void remove_internal_edges(WorldState& world, float seconds);
 // vehicles.cpp
 /// Lists the awake vehicles, applies their controls, finds their wheels' ground, and wakes it.
 void update_vehicles(WorldState& world);
-/// Turns their wheels, once the step is solved.
+/// Turns their wheels, and limits the speed of what they throw, once the step is solved.
 void finish_vehicles(WorldState& world);
 
 // locality.cpp
@@ -209,8 +213,8 @@ void put_resting_islands_to_sleep(WorldState& world);
 void deactivate_idle_edges(WorldState& world);
 
 // solving.cpp
-/// Gives the solver its bodies and constraints, and returns its number of regions.
-uint32_t begin_solving(WorldState& world);
+/// Gives the solver its bodies and constraints.
+void begin_solving(WorldState& world);
 /// Takes the solved poses, and finds the bodies that have left their boxes or the world.
 void move_bodies(WorldState& world);
 /// Reports the joints whose force exceeded their limit, and returns those events.
@@ -238,8 +242,7 @@ void list_open(const WorldState& world, const Pair& pair, EventType collision, E
 
 // trigger_sweep.cpp
 /// As test_trigger(), along the paths that the two bodies have just taken, rotation included.
-TriggerOverlap sweep_trigger(const WorldState& world, uint32_t trigger, uint32_t visitor,
-                             CollisionScratch& scratch);
+TriggerOverlap sweep_trigger(const WorldState& world, uint32_t trigger, uint32_t visitor);
 
 // continuous_collision.cpp
 /// Clamps any motion that would tunnel a body's centre through the level, or through another body.

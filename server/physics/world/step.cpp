@@ -37,12 +37,8 @@ void World::step() {
   put_resting_islands_to_sleep(world);
   lap(&StepProfile::narrowphase);
 
-  for (uint32_t region = 0, count = begin_solving(world); region < count; ++region) {
-    world.solver.prepare(region);
-    lap(&StepProfile::prepare);
-    world.solver.solve(region);
-    lap(&StepProfile::solve);
-  }
+  begin_solving(world);
+  world.solver.solve([&](bool has_solved) { lap(has_solved ? &StepProfile::solve : &StepProfile::prepare); });
   solve_islands_directly(world);
   finish_vehicles(world);
   lap(&StepProfile::solve);

@@ -59,8 +59,7 @@ void World::visitors(BodyId trigger, bool with_sleepers, std::vector<BodyId>& fo
     if (slot == trigger.slot || !world.bodies.is_dynamic(slot) || !world.bodies.cold[slot].has_solids ||
         !(with_sleepers || world.bodies.is_awake(slot)) || !passes_filters(world.bodies, trigger.slot, slot))
       continue;
-    const TriggerOverlap overlap =
-        test_trigger(world.collider(trigger.slot), world.collider(slot), {}, world.workers[0].collision);
+    const TriggerOverlap overlap = test_trigger(world.collider(trigger.slot), world.collider(slot), {});
     if (overlap == TriggerOverlap::inside) found.push_back(world.bodies.id(slot));
   }
   world.slots.clear();

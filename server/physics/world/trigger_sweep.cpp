@@ -13,13 +13,12 @@ constexpr int kMaxHalvings = 6;
 
 class TriggerSweep {
  public:
-  TriggerSweep(const WorldState& world, uint32_t trigger, uint32_t visitor, CollisionScratch& scratch)
+  TriggerSweep(const WorldState& world, uint32_t trigger, uint32_t visitor)
       : world_(world),
         trigger_(trigger),
         visitor_(visitor),
         motion_(clamp_length(moved(visitor).linear - moved(trigger).linear, 1e6F)),
-        swing_(swing_of(trigger) + swing_of(visitor)),
-        scratch_(scratch) {}
+        swing_(swing_of(trigger) + swing_of(visitor)) {}
 
   TriggerOverlap run() {
     // Within a piece, turning moves the surfaces by at most a quarter of the visitor's thickness.
@@ -55,7 +54,7 @@ class TriggerSweep {
   /// The piece lasts the fraction `share` of the step, and ends with `left` of it to go.
   TriggerOverlap test_piece(float left, float share, int halvings) {
     const TriggerOverlap result =
-        test_trigger(earlier(trigger_, left), earlier(visitor_, left), motion_ * share, scratch_);
+        test_trigger(earlier(trigger_, left), earlier(visitor_, left), motion_ * share);
     if (result != TriggerOverlap::crossed || halvings == 0 || swing_ * share < tuning::kTouchDistance_m)
       return result;
     const bool crossed = test_piece(left, share / 2, halvings - 1) != TriggerOverlap::nothing ||
@@ -67,15 +66,13 @@ class TriggerSweep {
   uint32_t trigger_, visitor_;
   Vec3 motion_;  // Of the visitor relative to the trigger, in m.
   float swing_;  // How far rotation has moved their surfaces, in m.
-  CollisionScratch& scratch_;
 };
 
 }  // namespace
 
-TriggerOverlap sweep_trigger(const WorldState& world, uint32_t trigger, uint32_t visitor,
-                             CollisionScratch& scratch) {
+TriggerOverlap sweep_trigger(const WorldState& world, uint32_t trigger, uint32_t visitor) {
   assert(world.bodies.cold[trigger].has_triggers && trigger != visitor);
-  return TriggerSweep(world, trigger, visitor, scratch).run();
+  return TriggerSweep(world, trigger, visitor).run();
 }
 
 }  // namespace arbiter::physics

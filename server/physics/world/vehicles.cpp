@@ -23,6 +23,10 @@ constexpr float kLookaheadGradient = 0.15F;
 constexpr float kCoastingResistance = 0.015F;
 /// A sleeping vehicle wakes if something would lift one of its wheels by this much.
 constexpr float kWakingLift_m = 0.001F;
+/// Debris is this many times lighter than the vehicle. A tyre throws it at most this much faster than it
+/// goes.
+constexpr float kDebrisMassRatio = 100;
+constexpr float kMaxThrow_mps = 1.5F;
 
 struct Ground {
   uint32_t slot = 0;  // 0 is none.
@@ -39,7 +43,7 @@ Vec3 velocity_against(const BodyMotion& chassis, Vec3 arm, const BodyMotion& gro
 
 /// Casts a wheel at one body, at the place where it will be when the step ends.
 Ground probe(const WorldState& world, const Vehicle& vehicle, const Wheel& wheel, const Mat3& axes,
-             uint32_t other, CollisionScratch& scratch) {
+             uint32_t other) {
   const Bodies& bodies = world.bodies;
   const Body& body = bodies.cold[vehicle.slot];
   if (bodies.cold[other].mass * kMaxGroundMassRatio < body.mass) return {};
@@ -55,7 +59,7 @@ Ground probe(const WorldState& world, const Vehicle& vehicle, const Wheel& wheel
   const WheelCast cast{chassis.center + (hub + travel + up * highest), up, radius, highest - lowest,
                        body.surface.filter};
   if (!overlaps(cast.bounds(), world.broadphase.proxy(other).box)) return {};
-  const std::optional<WheelHit> hit = cast_wheel(world.collider(other), cast, scratch);
+  const std::optional<WheelHit> hit = cast_wheel(world.collider(other), cast);
   if (!hit) return {};
   const float compression = highest - hit->distance;
   // The cast of a vehicle that tumbles may start beyond a floor, and find its far side.
@@ -65,15 +69,14 @@ Ground probe(const WorldState& world, const Vehicle& vehicle, const Wheel& wheel
 }
 
 /// The highest ground, and of equals the oldest.
-Ground find_ground(WorldState& world, const Vehicle& vehicle, const Wheel& wheel, const Mat3& axes,
-                   CollisionScratch& scratch) {
+Ground find_ground(WorldState& world, const Vehicle& vehicle, const Wheel& wheel, const Mat3& axes) {
   const auto rank = [&](const Ground& ground) {
     return std::pair(-ground.final_compression, world.bodies.serials[ground.slot]);
   };
   Ground best;
   world.pairs.for_each_of(vehicle.slot, [&](const Pair& pair, uint32_t other) {
     if ((pair.flags & Pair::kCollides) == 0) return;
-    const Ground ground = probe(world, vehicle, wheel, axes, other, scratch);
+    const Ground ground = probe(world, vehicle, wheel, axes, other);
     if (ground.slot != 0 && (best.slot == 0 || rank(ground) < rank(best))) best = ground;
   });
   return best;
@@ -122,7 +125,7 @@ Mat3 axes_at_mid_step(const BodyMotion& chassis, Vec3 up, float step_s) {
   float friction = 0, grounded = 0;
   for (size_t i = 0; i < vehicle.wheels.size(); ++i) {
     Wheel& wheel = vehicle.wheels[i];
-    const Ground ground = find_ground(world, vehicle, wheel, axes, worker.collision);
+    const Ground ground = find_ground(world, vehicle, wheel, axes);
     if (ground.slot == 0) {
       lose_ground(vehicle, wheel);
       continue;
@@ -162,7 +165,7 @@ Mat3 axes_at_mid_step(const BodyMotion& chassis, Vec3 up, float step_s) {
 bool lifts_a_wheel(WorldState& world, const Vehicle& vehicle, uint32_t other) {
   const Mat3 axes = to_matrix(world.bodies.motions[vehicle.slot].rotation);
   return std::ranges::any_of(vehicle.wheels, [&](const Wheel& wheel) {
-    const Ground ground = probe(world, vehicle, wheel, axes, other, world.workers[0].collision);
+    const Ground ground = probe(world, vehicle, wheel, axes, other);
     return ground.slot != 0 &&
            ground.final_compression > max(wheel.compression, -vehicle.half_travel) + kWakingLift_m;
   });
@@ -180,6 +183,35 @@ void wake_lifted_vehicles(WorldState& world) {
     }
   }
   wake(world, world.slots);
+}
+
+/// A rigid wheel that pinches the edge of something light flips it at great speed, where a tyre would give.
+/// Speeds count from the ground that bears the vehicle, which may be moving.
+void limit_thrown_debris(WorldState& world, const Vehicle& vehicle) {
+  const Bodies& bodies = world.bodies;
+  const auto is_debris = [&](const Wheel& wheel) {
+    return wheel.ground != 0 && bodies.cold[wheel.contact.ground_slot].mass * kDebrisMassRatio < vehicle.mass;
+  };
+  if (std::ranges::none_of(vehicle.wheels, is_debris)) return;
+  Vec3 road;
+  for (const Wheel& wheel : vehicle.wheels) {
+    if (wheel.ground != 0 && !is_debris(wheel)) road = bodies.motions[wheel.contact.ground_slot].velocity;
+  }
+  const float allowed = length(bodies.motions[vehicle.slot].velocity - road) + kMaxThrow_mps;
+  for (const Wheel& wheel : vehicle.wheels) {
+    const uint32_t slot = wheel.contact.ground_slot;
+    if (!is_debris(wheel) || !bodies.is_awake(slot)) continue;
+    const BodyMotion& before = bodies.motions[slot];
+    const auto speed_of = [&](Vec3 linear, Vec3 angular) {
+      return length(linear - road) + length(angular) * before.turn_radius / 2;
+    };
+    Twist& after = world.solver.velocity(bodies.in_solver[slot]);
+    const float speed = speed_of(after.linear, after.angular);
+    const float most = max(allowed, speed_of(before.velocity, before.angular_velocity));
+    if (speed <= most) continue;
+    after.linear = road + (after.linear - road) * (most / speed);
+    after.angular *= most / speed;
+  }
 }
 
 /// A pair of two vehicles is marked by either, so all marks are cleared first.
@@ -235,6 +267,7 @@ void finish_vehicles(WorldState& world) {
     vehicle->is_listed = false;
     if (world.bodies.is_awake(vehicle->slot)) {
       spin_wheels(*vehicle, world.solver.step_s());
+      limit_thrown_debris(world, *vehicle);
     } else {
       for (Wheel& wheel : vehicle->wheels) wheel.spin = wheel.slip = 0;
     }

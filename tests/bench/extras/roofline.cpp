@@ -62,7 +62,7 @@ Census count_solver(const std::string& name, std::span<const std::byte> saved) {
   const File input = temporary_file();
   if (std::fwrite(saved.data(), saved.size(), 1, input.get()) != 1 || std::fflush(input.get()) != 0)
     throw std::runtime_error("cannot write a temporary file");
-  return take_census("arbiter::physics::Solver::solve(unsigned int)", {name}, input.get());
+  return take_census("arbiter::physics::RegionSolver::solve(unsigned int)", {name}, input.get());
 }
 
 /// A floor is the time that one resource would need, if nothing else took any.

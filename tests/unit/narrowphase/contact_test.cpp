@@ -98,16 +98,15 @@ TEST_CASE("each child of a compound has its own filter, trigger and material") {
                                   {kCube, {{4, 0, 0}}, Material{.friction = 0}},
                                   {kCube, {{6, 0, 0}}}})};
   const auto ball_over = [](float x) { return Placed{Sphere{0.5F}, {{x, 0.9F, 0}}}; };
-  CollisionScratch scratch;
   check_contact(patches_of(parts, ball_over(-2)), {0, 1, 0}, -0.1F, 1);
   CHECK(patches_of(parts, ball_over(0)).empty());
   CHECK(patches_of(parts, ball_over(2)).empty());
   CHECK(patches_of(parts, ball_over(4)).at(0).parts == 3 << 16);
-  CHECK(test_trigger(parts, ball_over(2), {}, scratch) == TriggerOverlap::inside);
-  CHECK(test_trigger(parts, ball_over(-2), {}, scratch) == TriggerOverlap::nothing);
-  CHECK(test_trigger(parts, ball_over(4), {4, 0, 0}, scratch) == TriggerOverlap::crossed);
-  CHECK(overlaps(parts, Sphere{0.5F}, {{0, 0.9F, 0}}, 2, scratch));
-  CHECK_FALSE(overlaps(parts, Sphere{0.5F}, {{0, 0.9F, 0}}, 1, scratch));
+  CHECK(test_trigger(parts, ball_over(2), {}) == TriggerOverlap::inside);
+  CHECK(test_trigger(parts, ball_over(-2), {}) == TriggerOverlap::nothing);
+  CHECK(test_trigger(parts, ball_over(4), {4, 0, 0}) == TriggerOverlap::crossed);
+  CHECK(overlaps(parts, Sphere{0.5F}, {{0, 0.9F, 0}}, 2));
+  CHECK_FALSE(overlaps(parts, Sphere{0.5F}, {{0, 0.9F, 0}}, 1));
   CHECK(shapecast(parts, Sphere{0.25F}, {}, {{-1, 0, 0}, {1, 0, 0}, 100}, 1).value().distance ==
         Approx(4.25));
   // The two of one material share a patch.
@@ -117,16 +116,12 @@ TEST_CASE("each child of a compound has its own filter, trigger and material") {
 TEST_CASE("a mesh or a plane sets off a trigger, and is one") {
   const Surface trigger{.trigger = true};
   const Placed sheet{grid_of(2, [](float, float) { return 0.0F; })}, ground{Plane{}};
-  CollisionScratch scratch;
   for (const Placed& open : {sheet, ground}) {
-    CHECK(test_trigger(Placed{kCube, {{0, 0.4F, 0}}, trigger}, open, {}, scratch) == TriggerOverlap::inside);
-    CHECK(test_trigger(Placed{kCube, {{0, 2, 0}}, trigger}, open, {0, -3, 0}, scratch) ==
-          TriggerOverlap::crossed);
-    CHECK(test_trigger(Placed{kCube, {{0, 2, 0}}, trigger}, open, {0, 3, 0}, scratch) ==
-          TriggerOverlap::nothing);
-    CHECK(test_trigger(Placed{open.shape, {}, trigger}, Placed{kCube}, {}, scratch) ==
-          TriggerOverlap::inside);
-    CHECK(test_trigger(Placed{open.shape, {}, trigger}, sheet, {}, scratch) == TriggerOverlap::nothing);
+    CHECK(test_trigger(Placed{kCube, {{0, 0.4F, 0}}, trigger}, open, {}) == TriggerOverlap::inside);
+    CHECK(test_trigger(Placed{kCube, {{0, 2, 0}}, trigger}, open, {0, -3, 0}) == TriggerOverlap::crossed);
+    CHECK(test_trigger(Placed{kCube, {{0, 2, 0}}, trigger}, open, {0, 3, 0}) == TriggerOverlap::nothing);
+    CHECK(test_trigger(Placed{open.shape, {}, trigger}, Placed{kCube}, {}) == TriggerOverlap::inside);
+    CHECK(test_trigger(Placed{open.shape, {}, trigger}, sheet, {}) == TriggerOverlap::nothing);
   }
 }
 

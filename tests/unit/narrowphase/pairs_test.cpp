@@ -108,6 +108,26 @@ TEST_CASE("so do those that touch in rare ways") {
   }
 }
 
+TEST_CASE("a simplex cache, however old, changes no contact") {
+  const Kind kind = GENERATE(Kind::sphere, Kind::capsule, Kind::box, Kind::hull);
+  for (uint32_t seed = 0; seed < kRounds; ++seed) {
+    with_random_pair(Kind::hull, kind, seed, [](const Placed& a, Placed b, Dice& dice) {
+      SimplexCache cache{{{{255, 7}, {3, 200}, {1, 2}}}};
+      CollisionScratch scratch;
+      for (const float degrees : {0.0F, 0.1F, 0.1F, 2.0F, 90.0F}) {
+        b.pose.rotation = normalize(turn(dice.direction(), degrees) * b.pose.rotation);
+        b = brought_to(a, b, dice.between(-0.004F, 0.01F));
+        const std::vector<Patch> cold = patches_of(a, b);
+        collide(a, b, {}, scratch, &cache);
+        REQUIRE(scratch.patches.size() == cold.size());
+        if (cold.empty()) continue;
+        CHECK(least_separation(scratch.patches) == Approx(least_separation(cold)).margin(kClose));
+        check_points(a, b, scratch.patches[0]);
+      }
+    });
+  }
+}
+
 TEST_CASE("shapes that overlap deeply get the shortest way out") {
   for_each_random_pair([](const Placed& a, const Placed& b, Dice&) {
     const float reference = widest_slab(a, b).width;
@@ -121,7 +141,7 @@ TEST_CASE("shapes that overlap deeply get the shortest way out") {
       CHECK(least_separation(scratch.patches) < 0.021F);
     }
     if (std::abs(reference) < 0.02F) return;
-    CHECK(overlaps(a, b.shape, b.pose, UINT32_MAX, scratch) == (reference < 0));
+    CHECK(overlaps(a, b.shape, b.pose, UINT32_MAX) == (reference < 0));
   });
 }
 
@@ -132,13 +152,12 @@ TEST_CASE("a sweep stops at the first touch, and passes a near miss in silence")
     const Placed b = shifted(passing, motion * -dice.between(0.4F, 0.9F));
     if (widest_slab(a, b).width < 0.03F) return;
 
-    CollisionScratch scratch;
     const std::vector<Patch> patches = patches_of(a, b, {motion, motion});
     const Ray ray{b.pose.position, normalize(motion), length(motion)};
     const auto hit = shapecast(a, b.shape, b.pose.rotation, ray, UINT32_MAX);
     const Placed end = shifted(b, motion);
     a.surface.trigger = true;
-    CHECK((test_trigger(a, end, motion, scratch) != TriggerOverlap::nothing) == hit.has_value());
+    CHECK((test_trigger(a, end, motion) != TriggerOverlap::nothing) == hit.has_value());
     if (patches.empty()) {
       CHECK_FALSE(hit);
       CHECK(nearest_pass(a, b, motion) > -0.01F);

@@ -83,6 +83,18 @@ TEST_CASE("a crate keeps its place on a turntable") {
   CHECK(length(sim.run(1800).position("crate") * Vec3{1, 0, 1}) == about(2, 0.02));
 }
 
+TEST_CASE("crates that touch on a turntable go round together, and neither part nor sink into each other") {
+  const auto riding = [](const char* name, Vec3 at) {
+    return box(name, at, splat(0.5F)).velocity(cross({0, 1, 0}, at)).spin({0, 1, 0});
+  };
+  Sim sim({box("table", {0, -0.25F, 0}, {14, 0.5F, 14}).kinematic().spin({0, 1, 0}),
+           riding("inner", {1.5F, 0.25F, 0}), riding("outer", {2, 0.25F, 0}), riding("top", {2, 0.75F, 0})});
+  const Transform table = sim.run(900).state("table").pose;
+  CHECK(to_local(table, sim.position("inner")) == Near{{1.5F, 0.5F, 0}, 0.01});
+  CHECK(to_local(table, sim.position("top")) == Near{{2, 1, 0}, 0.01});
+  CHECK(length(sim.position("outer") - sim.position("inner")) == about(0.5, 0.005));
+}
+
 TEST_CASE("a blow passes along a row of touching balls") {
   Bodies balls{ball("cue", {-2, 0, 0}).velocity({4, 0, 0}).restitution(1).friction(0)};
   for (int i = 0; i < 4; ++i)

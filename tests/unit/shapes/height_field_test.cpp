@@ -80,7 +80,7 @@ TEST_CASE("a height field has the active edges of its mesh") {
     const auto mesh = mesh_like(field);
     std::map<std::array<float, 6>, int> wanted, got;
     for (uint32_t i = 0; i < mesh->triangles().size(); ++i)
-      wanted[key_of(mesh->triangle(i))] = mesh->active_edges(i);
+      wanted[key_of(mesh->triangle(i))] = mesh->triangle(i).active_edges;
     for (const Triangle& triangle : all_triangles(field)) got[key_of(triangle)] = triangle.active_edges;
     CHECK((got == wanted));
   });
@@ -94,7 +94,10 @@ TEST_CASE("a height field finds the triangles whose bounds overlap a box") {
       const Aabb box =
           i == 0 ? box_around({}, splat(kInfinity)) : box_around(middle, abs(dice.vector(0.1F, 100)));
       std::vector<Triangle> found;
-      field.find(box, found);
+      field.find(box, [&](const TriangleBatch& batch) {
+        for (uint32_t k = 0; k < batch.count; ++k) found.push_back(batch[k]);
+        return true;
+      });
       std::set<uint32_t> indices;
       for (const Triangle& triangle : found) indices.insert(triangle.index);
       CHECK(indices.size() == found.size());
@@ -104,6 +107,13 @@ TEST_CASE("a height field finds the triangles whose bounds overlap a box") {
       }));
     }
   });
+}
+
+TEST_CASE("a search of a height field ends when its visitor has had enough") {
+  const HeightField field({200, 200}, std::vector<float>(40'000));
+  int batches = 0;
+  field.find(field.bounds(), [&](const TriangleBatch&) { return ++batches < 3; });
+  CHECK(batches == 3);
 }
 
 TEST_CASE("rays hit a height field where they hit its mesh") {

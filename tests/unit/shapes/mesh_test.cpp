@@ -9,10 +9,13 @@ namespace {
 using namespace samples;
 
 std::vector<uint32_t> found_in(const Mesh& mesh, const Aabb& box) {
-  std::vector<Triangle> found;
-  mesh.find(box, found);
-  std::vector<uint32_t> indices(found.size());
-  std::ranges::transform(found, indices.begin(), &Triangle::index);
+  std::vector<uint32_t> indices;
+  mesh.find(box, [&](const TriangleBatch& found) {
+    for (uint32_t i = 0; i < found.count; ++i) {
+      if (found[i].corners == mesh.triangle(found[i].index).corners) indices.push_back(found[i].index);
+    }
+    return true;
+  });
   return indices;
 }
 

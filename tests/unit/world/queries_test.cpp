@@ -42,7 +42,7 @@ TEST_CASE("a query stops when its work runs out, and the next is whole") {
   const Ray down{{20, 5, 20}, {0, -1, 0}, 10};
   std::vector<BodyId> found;
 
-  uint32_t work = 100;
+  uint32_t work = 50;
   SECTION("a cast") { world.shapecast(lid, {}, down, {.work = &work}); }
   SECTION("an overlap") { world.overlap(lid, {{20, 0, 20}}, {.work = &work}, found); }
   CHECK(work == 0);

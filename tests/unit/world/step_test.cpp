@@ -1,5 +1,7 @@
 #include <cstring>
 
+#include "physics/shapes/hull.hpp"
+#include "physics/shapes/mesh.hpp"
 #include "tests/support/allocations.hpp"
 #include "tests/unit/world/fixtures.hpp"
 
@@ -70,6 +72,41 @@ TEST_CASE("threads and lane widths change no bit of a world") {
     advance(world, 70);
     CHECK((world.save() == reference.save()));
   });
+}
+
+TEST_CASE("threads and lane widths change no bit of many small islands on a mesh") {
+  std::vector<Vec3> points;
+  std::vector<TriangleIndices> triangles;
+  constexpr uint32_t kSide = 60;
+  Dice dice(3);
+  for (uint32_t z = 0; z < kSide; ++z) {
+    for (uint32_t x = 0; x < kSide; ++x) {
+      const auto at = static_cast<uint32_t>(points.size());
+      points.push_back({static_cast<float>(x), dice.between(0, 0.3F), static_cast<float>(z)});
+      if (x > 0 && z > 0)
+        triangles.insert(triangles.end(), {{at, at - 1, at - kSide}, {at - 1, at - kSide - 1, at - kSide}});
+    }
+  }
+  const MeshInstance ground{std::make_shared<const Mesh>(points, triangles)};
+  const Shape spike = std::make_shared<const Hull>(
+      std::vector<Vec3>{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+      std::vector<uint16_t>{0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3}, std::array<uint16_t, 4>{3, 3, 3, 3});
+  const auto saved_with = [&](uint32_t threads) {
+    const auto executor = make_thread_pool(threads);
+    World world({}, *executor);
+    world.add_body({.shape = ground, .motion = Motion::fixed});
+    for (uint32_t i = 0; i < points.size(); i += 4) {
+      world.add_body({.shape = i % 3 == 0 ? Box{splat(0.3F)} : spike,
+                      .pose = {points[i] + Vec3{0, 0.7F, 0}},
+                      .velocity = {1, 0, 0}});
+    }
+    advance(world, 45);
+    REQUIRE(world.counts().manifolds > 900);
+    return world.save();
+  };
+  const std::vector<std::byte> reference = saved_with(1);
+  uint32_t threads = 1;
+  at_every_simd_level([&] { CHECK((saved_with(++threads) == reference)); });
 }
 
 TEST_CASE("a world that is solved region by region moves as a small one does") {

@@ -96,11 +96,12 @@ TEST_CASE("a validator that samples finds a corrupt static body once in each rou
 TEST_CASE("a colour that writes one body twice is not valid") {
   Manifold manifold;
   GraphColoring coloring;
-  coloring.reset(5);
+  std::vector<GraphColoring::Used> used(5);
+  coloring.reset(used);
   coloring.add({&manifold, 1, 2}, 0, false);
   coloring.add({&manifold, 3, 4}, 0, false);
   coloring.add({&manifold, 2, 3}, 0, false);
-  coloring.build(4, {64});
+  coloring.build(4, {64}, 5);
   std::vector<uint32_t> scratch;
   CHECK(coloring.stages().size() == 2);
   CHECK(coloring.is_valid(scratch));
