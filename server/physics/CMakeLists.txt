@@ -7,12 +7,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # By default it stops inlining in a large unit, and then calls even the arithmetic of vectors.
   add_compile_options($<$<CONFIG:Release>:--param=inline-unit-growth=200>)
   # By default it copies any struct of a few wide vectors through the stack.
-  add_compile_options(--param=sra-max-scalarization-size-Ospeed=8192 --param=dse-max-object-size=8192
-                      --param=sra-max-propagations=512)
+  set(scalarize --param=sra-max-scalarization-size-Ospeed=8192 --param=dse-max-object-size=8192
+                --param=sra-max-propagations=512)
+  add_compile_options("$<$<CONFIG:Release>:${scalarize}>")
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # It would clear and copy small structs with `rep` instructions, which are slow to start.
     set(strategy "vector_loop:1024:noalign,libcall:-1:noalign")
-    add_compile_options(-mmemset-strategy=${strategy} -mmemcpy-strategy=${strategy})
+    add_compile_options("$<$<CONFIG:Release>:-mmemset-strategy=${strategy};-mmemcpy-strategy=${strategy}>")
   endif()
   # It would turn the kernels' loops over addresses into vectors, and then take each lane out again.
   set(ARBITER_KERNEL_OPTIONS -fno-tree-vectorize)
