@@ -48,6 +48,19 @@ class BitWriter {
     bits(rest - (1U << width), width);
   }
 
+  /// The same bits as number(), with no branch between the two codes, for values that take either at random.
+  void scattered_number(uint32_t value, uint32_t order) {
+    if (value >> 20 != 0) return number(value, order);
+    const uint32_t steps = value >> order;
+    const uint32_t rice = 0 - static_cast<uint32_t>(steps < kRiceSteps);  // A mask.
+    const auto pick = [&](uint32_t if_rice, uint32_t if_not) { return (if_rice & rice) | (if_not & ~rice); };
+    const uint32_t rest = pick(1, value - (1U << order));
+    const uint32_t width = pick(order, std::bit_width(rest) - 1);
+    const uint32_t zeros = pick(steps, kRiceSteps + width - (order + 2));
+    const uint64_t low = pick(value, rest) & ((1U << width) - 1);
+    bits((low << 1 | 1) << zeros, zeros + 1 + width);
+  }
+
   /// Appends a stretch of another stream.
   void copy(const BitWriter& from, size_t first, size_t count) {
     while (count > 0) {

@@ -34,7 +34,7 @@ void write_runs(BitWriter& out, const Bodies& bodies, IdOf id_of, Write write, O
     end = begin + 1;
     while (end < bodies.size() && id(end) == id(end - 1) + 1) ++end;
     const uint32_t skip = id(begin) - first_free, more = static_cast<uint32_t>(end - begin - 1);
-    out.number(skip, orders.skip_order());
+    out.scattered_number(skip, orders.skip_order());
     out.number(more, orders.run_order());
     orders.note(skip, more);
     write(std::span(bodies).subspan(begin, end - begin));

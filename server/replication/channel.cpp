@@ -49,7 +49,7 @@ void Channel::note_changes(const ReplicatedState& world) {
   }
 }
 
-void Channel::sample(const ReplicatedState& world) {
+[[gnu::flatten]] void Channel::sample(const ReplicatedState& world) {
   for (const Record& record : records_) recorded_.erase(record.slot);
   records_.clear();
   tracks_before_.clear();

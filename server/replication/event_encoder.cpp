@@ -4,7 +4,8 @@
 
 namespace arbiter::replication {
 
-void EncodedEvents::encode(SnapshotEvents& changes, uint32_t tick, const wire::Precision* precision) {
+[[gnu::flatten]] void EncodedEvents::encode(SnapshotEvents& changes, uint32_t tick,
+                                            const wire::Precision* precision) {
   plain.clear();
   packed.clear();
   std::swap(broken_joints, changes.broken_joints);

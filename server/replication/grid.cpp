@@ -1,5 +1,8 @@
 #include "replication/grid.hpp"
 
+#include <array>
+#include <span>
+
 namespace arbiter::replication {
 namespace {
 
@@ -60,6 +63,14 @@ void Grid::remove(Slot slot) {
   free_cells_.push_back(cell);
 }
 
+bool Grid::may_reach(const BoundingSphere& sphere, int32_t x, int32_t y, int32_t z) const {
+  constexpr float kHalfCell = 0.5F + 1.0F / 32;  // With room for rounding.
+  const Vec3 middle = Vec3{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)} + splat(0.5F);
+  const Vec3 gap = max(abs(sphere.center * (1 / cell_m_) - middle) - splat(kHalfCell), Vec3{}) * cell_m_;
+  const float reach = sphere.radius + max_radius_m_;
+  return length_squared(gap) <= reach * reach || max_component(abs(middle)) > kFarthestCell / 16;
+}
+
 bool Grid::find(const BoundingSphere& sphere, const SlotSet& skip, std::vector<Slot>& found) const {
   if (sphere.radius > kMaxSearch_cells * cell_m_) return false;
   const Vec3 reach = splat(sphere.radius + max_radius_m_);
@@ -67,7 +78,9 @@ bool Grid::find(const BoundingSphere& sphere, const SlotSet& skip, std::vector<S
   const int32_t last_x = coordinate(high.x), last_y = coordinate(high.y), last_z = coordinate(high.z);
   for (int32_t x = coordinate(low.x); x <= last_x; ++x) {
     for (int32_t y = coordinate(low.y); y <= last_y; ++y) {
-      for (int32_t z = coordinate(low.z); z <= last_z; ++z) search(cell_key(x, y, z), sphere, skip, found);
+      for (int32_t z = coordinate(low.z); z <= last_z; ++z) {
+        if (may_reach(sphere, x, y, z)) search(cell_key(x, y, z), sphere, skip, found);
+      }
     }
   }
   search(kLargeBodies, sphere, skip, found);
@@ -78,12 +91,20 @@ void Grid::search(uint64_t key, const BoundingSphere& sphere, const SlotSet& ski
                   std::vector<Slot>& found) const {
   const auto entry = cell_of_key_.find(key);
   if (entry == cell_of_key_.end()) return;
-  for (const Member& member : cells_[entry->second]) {
-    // Either test alone would be mispredicted half of the time, but few bodies pass both.
-    const int is_near = overlaps(sphere, member.sphere) ? 1 : 0,
-              is_skipped = skip.contains(member.slot) ? 1 : 0;
-    if (is_near > is_skipped) [[unlikely]]
-      found.push_back(member.slot);
+  // Half of the bodies are skipped, so that test has no branch. Few of the others are near.
+  constexpr size_t kBatch = 64;
+  std::array<const Member*, kBatch> candidates;
+  for (std::span<const Member> rest = cells_[entry->second]; !rest.empty();) {
+    const std::span<const Member> batch = rest.first(std::min(rest.size(), kBatch));
+    rest = rest.subspan(batch.size());
+    size_t count = 0;
+    for (const Member& member : batch) {
+      candidates[count] = &member;
+      count += skip.contains(member.slot) ? 0 : 1;
+    }
+    for (const Member* member : std::span(candidates).first(count)) {
+      if (overlaps(sphere, member->sphere)) found.push_back(member->slot);
+    }
   }
 }
 

@@ -45,6 +45,8 @@ class Grid {
   };
 
   int32_t coordinate(float metres) const;
+  /// False only if no body in that cell can overlap the sphere.
+  bool may_reach(const BoundingSphere& sphere, int32_t x, int32_t y, int32_t z) const;
   void search(uint64_t key, const BoundingSphere& sphere, const SlotSet& skip,
               std::vector<Slot>& found) const;
 

@@ -61,6 +61,17 @@ Pose thrown(uint32_t tick) {
 
 }  // namespace
 
+TEST_CASE("a scattered number has the bits of any other") {
+  wire::BitWriter usual, scattered;
+  for (uint32_t order = 0; order <= wire::kMaxOrder; ++order) {
+    for (uint64_t value = 0; value <= UINT32_MAX; value += 1 + value / 64) {
+      usual.number(static_cast<uint32_t>(value), order);
+      scattered.scattered_number(static_cast<uint32_t>(value), order);
+    }
+  }
+  CHECK(std::ranges::equal(usual.bytes(), scattered.bytes()));
+}
+
 TEST_CASE("numbers are coded as the test vectors say") {
   REQUIRE(vectors()["numbers"].size() == 28);
   for (const auto& sample : vectors()["numbers"]) {
