@@ -43,7 +43,8 @@ function(arbiter_compile_for_speed library)
 endfunction()
 target_compile_options(arbiter_narrowphase PRIVATE -O2)
 arbiter_compile_for_speed(solver body_kernel.cpp contact_kernel.cpp)
-arbiter_compile_for_speed(physics world/contact_recycling.cpp world/contacts.cpp world/internal_edges.cpp)
+arbiter_compile_for_speed(physics world/contact_recycling.cpp world/contacts.cpp world/internal_edges.cpp
+  world/manifolds.cpp)
 
 # Only what the modules link.
 set_property(DIRECTORY schema PROPERTY EXCLUDE_FROM_ALL ON)

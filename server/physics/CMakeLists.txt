@@ -37,7 +37,8 @@ arbiter_library(physics
     world/contacts.cpp world/continuous_collision.cpp world/direct_islands.cpp world/direct_priority.cpp
     world/direct_solver.cpp world/draft.cpp world/edits.cpp world/events.cpp world/excerpts.cpp
     world/internal_edges.cpp world/joint_springs.cpp world/joints.cpp world/limbs.cpp world/locality.cpp
-    world/manifold_pool.cpp world/pairing.cpp world/queries.cpp world/redefine.cpp world/sleep.cpp
+    world/manifold_pool.cpp world/manifolds.cpp
+    world/pairing.cpp world/queries.cpp world/redefine.cpp world/sleep.cpp
     world/solving.cpp world/step.cpp world/surface_effects.cpp world/surface_queries.cpp
     world/trigger_sweep.cpp world/validate.cpp world/vehicles.cpp
   PUBLIC arbiter_math arbiter_memory arbiter_shapes

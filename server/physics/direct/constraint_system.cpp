@@ -206,8 +206,11 @@ bool ConstraintSystem::minimize() {
 void ConstraintSystem::project_impulses(double step) {
   for (Row& row : rows_) {
     const double trial = row.trial + row.trial_rate * step;
-    row.bounded = std::clamp(trial, row.lower, row.upper);
-    row.weight = trial > row.lower && trial < row.upper ? row.stiffness : 0;
+    // Written so that there is no branch to mispredict.
+    const double raised = trial > row.lower ? trial : row.lower;
+    row.bounded = raised < row.upper ? raised : row.upper;
+    const double room_below = trial - row.lower, room_above = row.upper - trial;
+    row.weight = row.stiffness * static_cast<double>((room_below < room_above ? room_below : room_above) > 0);
   }
   for (Friction& friction : frictions_) {
     Row &first = rows_[friction.twist + 1], &second = rows_[friction.twist + 2];

@@ -53,14 +53,16 @@ SeparatingAxis closest_box_point(const Convex& a, const Convex& b) {
   return axis;
 }
 
-SeparatingAxis closest_box_segment(const Convex& a, const Convex& b) {
+SeparatingAxis closest_box_segment(const Convex& a, const Convex& b, const Reach& reach) {
   const Vec p = transpose_times(a.axes, b.center - a.center), d = transpose_times(a.axes, b.half);
+  SeparatingAxis face = best_face(a, p, a.half + abs(d));
+  face.separation -= b.convex_radius;
+  if (reach.excludes(face.normal, face.separation)) return face;
+
   const float t = nearest_along(p, d, a.half);
   const Vec nearest = p + d * t;
   const Vec outside = nearest - nearest_in_box(nearest, a.half);
-  SeparatingAxis face = best_face(a, p, a.half + abs(d));
   const float distance = length(outside);
-  face.separation -= b.convex_radius;
   // Any closer, and rounding error would tilt the normal, so SAT finds it.
   if (distance > 0.0005F) {
     const float separation = distance - b.convex_radius;

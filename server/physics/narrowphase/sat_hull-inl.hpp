@@ -64,7 +64,7 @@ class HullSat {
     const LaneMask face_wins = face.separation > over_triangle + collision::kFacePreference_m;
     const Lanes of_faces = select(face_wins, face.separation, over_triangle);
     const LaneMask edge_wins = edge.separation > of_faces + collision::kFacePreference_m;
-    store(select(edge_wins, edge.separation, of_faces), separations_.data());
+    store(flush_to_zero(select(edge_wins, edge.separation, of_faces)), separations_.data());
     store(select(edge_wins, edge.feature + kMaxFaces, select(face_wins, face.feature, -1)), features_.data());
     return wanted & (edge.clearance <= margin);
   }

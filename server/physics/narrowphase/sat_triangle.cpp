@@ -56,7 +56,7 @@ SeparatingAxis closest_triangle_segment(const Convex& a, const Convex& b) {
 
 /// The separating axis test on 13 axes, in the box's frame (Akenine-Möller, "Fast 3D Triangle-Box Overlap
 /// Testing", 2001).
-SeparatingAxis sat_triangle_box(const Convex& a, const Convex& b) {
+SeparatingAxis sat_triangle_box(const Convex& a, const Convex& b, const Reach& reach) {
   const Vec3x4 placed = lanes(a.axes) + all(a.center - b.center);
   const Float4 corners[3] = {dot4(placed, b.axes.x()), dot4(placed, b.axes.y()), dot4(placed, b.axes.z())};
   const float height = -dot(placed[0], a.normal);
@@ -68,6 +68,8 @@ SeparatingAxis sat_triangle_box(const Convex& a, const Convex& b) {
     if (separation > best.separation + kFacePreference_m)
       best = {b.axes[i] * sign(below - above), separation};
   }
+  if (reach.excludes(best.normal, best.separation)) return best;
+
   float needed = best.separation + kFacePreference_m;
   for (int i = 0; i < 3; ++i) {
     const int j = (i + 1) % 3, k = (i + 2) % 3;

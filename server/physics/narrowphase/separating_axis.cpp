@@ -59,12 +59,12 @@ SeparatingAxis dispatch_by_kind(const Convex& a, const Convex& b, const Reach& r
       return b.kind == Convex::point ? closest_segment_point(a, b) : closest_segment_segment(a, b);
     case Convex::box:
       if (b.kind == Convex::point) return closest_box_point(a, b);
-      return b.kind == Convex::segment ? closest_box_segment(a, b) : sat_box_box(a, b, reach);
+      return b.kind == Convex::segment ? closest_box_segment(a, b, reach) : sat_box_box(a, b, reach);
     case Convex::cylinder:
       return b.kind == Convex::point ? closest_cylinder_point(a, b) : gjk_epa(a, b, reach, cache);
     case Convex::triangle:
       if (b.kind <= Convex::segment) return closest_triangle_segment(a, b);
-      return b.kind == Convex::box ? sat_triangle_box(a, b) : gjk_epa(a, b, reach, cache);
+      return b.kind == Convex::box ? sat_triangle_box(a, b, reach) : gjk_epa(a, b, reach, cache);
     case Convex::plane:
       return closest_plane_convex(a, b);
     default:

@@ -78,10 +78,10 @@ void orthogonalize_normal(Vec line_a, Vec line_b, SeparatingAxis& axis);
 void try_axis(const Convex& a, const Convex& b, Vec axis, SeparatingAxis& best);
 
 SeparatingAxis closest_box_point(const Convex& a, const Convex& b);
-SeparatingAxis closest_box_segment(const Convex& a, const Convex& b);
+SeparatingAxis closest_box_segment(const Convex& a, const Convex& b, const Reach& reach);
 SeparatingAxis sat_box_box(const Convex& a, const Convex& b, const Reach& reach);
 SeparatingAxis closest_triangle_segment(const Convex& a, const Convex& b);
-SeparatingAxis sat_triangle_box(const Convex& a, const Convex& b);
+SeparatingAxis sat_triangle_box(const Convex& a, const Convex& b, const Reach& reach);
 /// For any pair in which one is a hull or a cylinder.
 SeparatingAxis gjk_epa(const Convex& a, const Convex& b, const Reach& reach, SimplexCache& cache);
 

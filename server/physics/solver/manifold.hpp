@@ -8,7 +8,7 @@
 namespace arbiter::physics {
 
 /// A contact manifold: one frame, and up to four points in its plane, in the world's axes. It persists from
-/// step to step while the pair is recycled. world/contacts.cpp makes it.
+/// step to step while the pair is recycled. world/manifolds.cpp makes it.
 struct alignas(64) Manifold {
   /// The separation of an unused point.
   static constexpr float kNoPoint = 1e9F;

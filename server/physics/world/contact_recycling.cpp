@@ -92,5 +92,38 @@ size_t keep_stale_pairs(std::span<Pair*> pairs, const BodyRecords& bodies, float
   return HWY_DYNAMIC_DISPATCH(keep_stale_pairs)(pairs, bodies, step_s, gravity_mps2);
 }
 
+bool turn_together(const BodyMotion& a, const BodyMotion& b) {
+  constexpr float kRatio = tuning::kCommonSpinRatio, kSpin = tuning::kCommonSpin_radps;
+  return length_squared(a.angular_velocity) >
+         max(kRatio * kRatio * length_squared(b.angular_velocity - a.angular_velocity), kSpin * kSpin);
+}
+
+bool carry_manifolds(Pair& pair, const BodyRecords& bodies, float step_s) {
+  assert(pair.turns_as_one());
+  const BodyMotion &a = bodies.motions[pair.a], &b = bodies.motions[pair.b];
+  const Quat turn = a.rotation * inverse(pair.rotation_a), expected_b = normalize(turn * pair.rotation_b);
+  const Vec3 offset = b.center - a.center, expected = rotate(turn, pair.offset);
+  const float twist = 2 * length((b.rotation * inverse(expected_b)).xyz()) +
+                      length(b.angular_velocity - a.angular_velocity) * step_s;
+  const float slip = length(offset - expected) +
+                     length(b.velocity - a.velocity - cross(a.angular_velocity, offset)) * step_s;
+  if (slip + twist * b.turn_radius >= -pair.recycle_distance || !turn_together(a, b)) return false;
+
+  // The solver has followed the separations along the tangent of that turn, and so missed its curve.
+  const Vec3 angle = turn.xyz() * std::copysign(2.0F, turn.w), curve = cross(angle, cross(angle, offset)) / 2;
+  for (Manifold* manifold = pair.manifolds; manifold != nullptr; manifold = manifold->next) {
+    const float missed = dot(curve, manifold->normal);
+    for (uint32_t i = 0; i < manifold->count; ++i) manifold->separations[i] -= missed;
+    manifold->normal = normalize(rotate(turn, manifold->normal));
+    manifold->tangent = normalize(rotate(turn, manifold->tangent));
+    manifold->anchor_a = rotate(turn, manifold->anchor_a);
+    manifold->anchor_b = rotate(turn, manifold->anchor_b);
+  }
+  pair.offset = expected;
+  pair.rotation_a = a.rotation;
+  pair.rotation_b = expected_b;
+  return true;
+}
+
 }  // namespace arbiter::physics
 #endif

@@ -39,6 +39,7 @@ struct Pair {
   Quat rotation_a, rotation_b;
 
   bool joins_island() const { return manifolds != nullptr || (flags & kSupports) != 0; }
+  bool turns_as_one() const { return manifolds != nullptr && recycle_distance < 0; }
 };
 
 /// How far ahead a walk over pairs prefetches.
@@ -48,6 +49,11 @@ inline constexpr size_t kPairsAhead = 32;
 /// moved relative to each other, and the solver keeps its separations up to date. So does a pair with no
 /// contact whose bounding spheres stay apart. Moves the others to the front, in order, and returns how many.
 size_t keep_stale_pairs(std::span<Pair*> pairs, const BodyRecords& bodies, float step_s, float gravity_mps2);
+
+/// Such a pair's anchors rotate, though there is no relative motion.
+bool turn_together(const BodyMotion& a, const BodyMotion& b);
+/// Recycles its manifolds by turning them too. Returns false if b has moved too far in a's frame for that.
+bool carry_manifolds(Pair& pair, const BodyRecords& bodies, float step_s);
 
 inline constexpr uint32_t kPairsPerChunk = 256;
 

@@ -17,8 +17,9 @@ void add_manifolds(Solver& solver, const ContactPair& pair) {
 void add_constraints(WorldState& world) {
   world.limb_joints = 0;
   world.may_break = false;
-  for (Joint& joint : world.joints.active()) {
-    prefetch(&joint.a, 16 * sizeof(Joint) / sizeof joint.a);
+  const std::span<Joint> joints = world.joints.active();
+  for (Joint& joint : joints) {
+    prefetch(&(&joint)[std::min<ptrdiff_t>(16, &joints.back() - &joint)].a);
     world.limb_joints += joint.joins_limbs ? 1 : 0;
     world.may_break |= joint.break_force < kInfinity;
     const SolverBody a = world.bodies.in_solver[joint.a], b = world.bodies.in_solver[joint.b];
