@@ -180,16 +180,16 @@ class Model {
     const auto is_within = [](int change, int limit) {
       return static_cast<uint16_t>(change + limit) <= 2 * limit;
     };
-    std::array<int16_t, 8> is_calm;
+    std::array<uint16_t, 8> is_calm;
     is_calm.fill(1);
-    has_moved_ = past[0];
+    has_moved_ = std::bit_cast<decltype(has_moved_)>(past[0]);
 #pragma GCC unroll 5
     for (int age = 0; age < kMaxCalm; ++age) {
       for (int i = 0; i < 8; ++i) {
         const int pair_jerk =
             age < 2 ? 0 : past[age - 2][i] + past[age - 1][i] - past[age][i] - past[age + 1][i];
-        is_calm[i] &= is_within(past[age][i] - past[age + 1][i], kRoundingJerk) &
-                      is_within(pair_jerk, kRoundingPairJerk);
+        is_calm[i] &= is_within(past[age][i] - past[age + 1][i], kRoundingJerk);
+        is_calm[i] &= is_within(pair_jerk, kRoundingPairJerk);
         calm_[i] += is_calm[i];
         has_moved_[i] |= past[age + 1][i];
       }
@@ -219,7 +219,7 @@ class Model {
   bool is_regular_;
   std::array<int32_t, kComponents> last_{}, change_{};
   std::array<int64_t, kComponents> coasting_{};
-  std::array<int16_t, 8> calm_{}, has_moved_{};
+  std::array<uint16_t, 8> calm_{}, has_moved_{};
 };
 
 uint32_t symbol_of(const Triple& digits) { return digits[0] << 4 | digits[1] << 2 | digits[2]; }
