@@ -42,6 +42,7 @@ function(arbiter_compile_for_speed library)
   set_source_files_properties(${ARGN} TARGET_DIRECTORY arbiter_${library} PROPERTIES COMPILE_OPTIONS -O2)
 endfunction()
 target_compile_options(arbiter_narrowphase PRIVATE -O2)
+arbiter_compile_for_speed(direct block_cholesky.cpp constraint_system.cpp)
 arbiter_compile_for_speed(solver body_kernel.cpp contact_kernel.cpp)
 arbiter_compile_for_speed(physics world/contact_recycling.cpp world/contacts.cpp world/internal_edges.cpp
   world/manifolds.cpp)
