@@ -4,7 +4,7 @@ import { clamp, coastingTime, extrapolate, interpolate, MAX_EXTRAPOLATION_S, sta
 import { Overlay } from "./overlay.js";
 import { OwnBody } from "./own_body.js";
 import { type Forecast, NO_FORECAST } from "./predictor.js";
-import { type Delta, place, WorldTable } from "./world_table.js";
+import { type Delta, place, placeState, WorldTable } from "./world_table.js";
 import type { Body, BodyState, Picture, World, WorldEvent } from "./world.js";
 
 /** While nothing draws, as in a background tab, older snapshots are played out and older events dropped. */
@@ -213,7 +213,7 @@ export class Interpolator {
   }
 
   private show(body: Body, state: BodyState): void {
-    place(body, state);
+    placeState(body, state);
     this.changes.moved.add(body);
   }
 

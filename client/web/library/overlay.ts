@@ -2,7 +2,7 @@ import * as wire from "#wire";
 import type { Details } from "./details.js";
 import { interpolate, length, minus } from "./motion.js";
 import type { Forecast, PredictedBody } from "./predictor.js";
-import { place } from "./world_table.js";
+import { place, placeState } from "./world_table.js";
 import type { Body, BodyState, Picture, Shape, World, WorldEvent } from "./world.js";
 
 /** More than the packed encoding rounds a position by. */
@@ -28,7 +28,8 @@ export class Overlay {
   /** Leaves the bodies as the interpolator made them. */
   lift({ moved }: Changes): void {
     for (const [body, interpolated] of this.covered) {
-      place(body, interpolated);
+      // Only players and vehicles are drawn with other details.
+      (body.player || body.wheels.length > 0 ? place : placeState)(body, interpolated);
       moved.add(body);
     }
     this.covered.clear();
@@ -71,7 +72,7 @@ export class Overlay {
       position, rotation, velocity, angularVelocity, asleep, shape,
       look: body.look, crouching: body.crouching, wheels: body.wheels,
     });
-    place(body, share < 1 ? interpolate(body, state, share) : state);
+    placeState(body, share < 1 ? interpolate(body, state, share) : state);
     if (share < 0.5) return;
     if (length(look) > 0) place(body, { look });
     if (wheels.length > 0 && wheels.length === body.wheels.length) {

@@ -27,6 +27,16 @@ export function place(body: Body, state: Partial<BodyState & Details>): void {
   Object.assign(body, state);
 }
 
+/** The same for a whole state. Object.assign is many times slower, which shows in what runs for each body and frame. */
+export function placeState(body: Body, { position, rotation, velocity, angularVelocity, asleep }: BodyState): void {
+  const writable: { -readonly [Key in keyof BodyState]: BodyState[Key] } = body;
+  writable.position = position;
+  writable.rotation = rotation;
+  writable.velocity = velocity;
+  writable.angularVelocity = angularVelocity;
+  writable.asleep = asleep;
+}
+
 /** Empty text removes it. */
 export function setValue(values: Map<string, string>, key: string, value: string): void {
   if (value === "") values.delete(key);

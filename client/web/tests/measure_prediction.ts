@@ -112,6 +112,20 @@ function replayOn(name: string, platform: object): Promise<void> {
     const pester = setInterval(() => void push().catch(() => undefined), 25);
     const frames = await page.evaluate(async (url) => {
       const { play } = (await import(url)) as typeof library;
+      // Times the module's part of draw() too: the replay, the frame's own tick, and the poses.
+      let moduleMs = 0;
+      const instantiate = WebAssembly.instantiate.bind(WebAssembly);
+      const timed = async (module: WebAssembly.Module, imports: WebAssembly.Imports): Promise<object> => {
+        const { exports } = await instantiate(module, imports);
+        const draw = (now: number): number => {
+          const start = performance.now();
+          const result = (exports["draw"] as typeof draw)(now);
+          moduleMs = performance.now() - start;
+          return result;
+        };
+        return { exports: { ...exports, draw } };
+      };
+      Object.assign(WebAssembly, { instantiate: timed });
       const player = await play(location.host, { predict: true, addedLatencyMs: 270 });
       const replays = [];
       for (let frame = 0; frame < 900; frame++) {
@@ -120,24 +134,23 @@ function replayOn(name: string, platform: object): Promise<void> {
         player.draw();
         const [ms, after] = [performance.now() - start, player.prediction];
         const ticks = (after?.replayedTicks ?? 0) - before;
-        if (after && ticks > 0 && frame > 200) replays.push({ ms, ticks, bodies: after.bodies });
+        if (after && ticks > 0 && frame > 200) replays.push({ ms, moduleMs, ticks, bodies: after.bodies });
       }
       return replays;
     }, "/arbiter-client.js");
     clearInterval(pester);
-    const quantile = (key: "ms" | "ticks" | "bodies", share: number): number =>
+    const quantile = (key: keyof (typeof frames)[0], share: number): number =>
       must(frames.map((frame) => frame[key]).sort((a, b) => a - b)[Math.floor(share * frames.length)]);
-    const [median, high] = [quantile("ms", 0.5).toFixed(1), quantile("ms", 0.9).toFixed(1)];
+    const times = (key: "ms" | "moduleMs"): string => [0.5, 0.9].map((at) => quantile(key, at).toFixed(1)).join(" / ");
     const [ticks, bodies] = [quantile("ticks", 0.5), quantile("bodies", 0.5)];
     console.log(`Chromium, on ${name}: ${frames.length} replays of ${ticks} ticks and ${bodies} bodies`);
-    console.log(`All of draw() then takes ${median} ms (median), and ${high} ms (90th percentile)`);
+    console.log(`The module takes ${times("moduleMs")} ms, and all of draw() ${times("ms")} (median / p90)`);
   });
 }
 
 async function replay(): Promise<void> {
   const [square, round] = [{ type: "box", size: [12, 0.2, 12] }, { type: "cylinder", radius: 6, height: 0.2 }];
   await replayOn("a ferry", { shape: square, velocity: [1.5, 0, 0] });
-  // The engine recycles no contact between bodies that turn together, so these are the worst case.
   await replayOn("a square turntable", { shape: square, angular_velocity: [0, 0.3, 0] });
   await replayOn("a round turntable", { shape: round, angular_velocity: [0, 0.3, 0] });
   const module = readFileSync(inProject("client/web/dist/arbiter-predictor.wasm"));
