@@ -216,6 +216,8 @@ float Interpolator::lead_s(const LocalBody& local, const ServerClock& server, Ti
 
 BodyState Interpolator::present_state(const LocalBody& local, const ServerClock& server, Time now) const {
   BodyState state = extrapolate(local.state, lead_s(local, server, now));
+  // The snapshot that a room pauses on may come before the news of the pause.
+  if (server.rate() == 0) return state;
   const auto left =
       static_cast<float>(std::exp(-std::max(seconds(now - local.corrected), 0.0) / kCorrectionFade_s));
   state.position = state.position + local.shift * left;

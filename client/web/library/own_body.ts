@@ -34,7 +34,8 @@ export class OwnBody {
 
   state(now: number): BodyState {
     const { position, rotation, velocity, angularVelocity, asleep } = extrapolate(this.sent, this.secondsAhead(now));
-    const left = Math.exp((this.corrected - now) / CORRECTION_FADE_S);
+    // The snapshot that a room pauses on may come before the news of the pause.
+    const left = this.server.rate === 0 ? 0 : Math.exp((this.corrected - now) / CORRECTION_FADE_S);
     return {
       position: plus(position, this.shift, left),
       rotation: rotated(rotation, this.turn, left),
