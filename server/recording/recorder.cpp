@@ -16,9 +16,9 @@ constexpr uint64_t kLoadWorkPerBody = 4;
 
 }  // namespace
 
-void Recorder::start_part(auto start) {
+void Recorder::start_part(auto&& start) {
   if (writer_) destination_ = writer_->file().successor();
-  writer_ = Writer::create(destination_, metadata_, std::move(start),
+  writer_ = Writer::create(destination_, metadata_, std::forward<decltype(start)>(start),
                            {options_.live, options_.storage, metadata_.room_name});
   forget_departed();
   for (const auto& [player, token] : sessions_) writer_->session(player, token);

@@ -75,7 +75,7 @@ class Recorder {
  private:
   void forget_departed();
   /// From a Start, or a finished draft.
-  void start_part(auto start);
+  void start_part(auto&& start);
   /// Begins or goes on with a checkpoint. Null until it is finished.
   std::shared_ptr<room::CheckpointDraft> advance_draft();
   void interrupt();
