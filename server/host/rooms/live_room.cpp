@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "room/players/players.hpp"
+
 namespace arbiter::host {
 
 using wire::Change;
@@ -19,6 +21,15 @@ constexpr size_t kMaxWaitingTells = 64;
 std::unique_ptr<room::Room> build_room(const RoomScene& scene, physics::Executor& executor) {
   if (scene.prototype) return std::make_unique<room::Room>(scene.setup->room, *scene.prototype, executor);
   return std::make_unique<room::Room>(scene.setup->room, executor);
+}
+
+/// For a player whose client is lost. Its buttons stay as they are, or resuming would press them again. A
+/// walker stays crouched, but `crouch` would sink a flier or a swimmer.
+void stop_moving(room::PlayerInput& input, const room::Player* player) {
+  input.move = {};
+  input.throttle = input.steer = 0;
+  input.jump = false;
+  input.crouch = input.crouch && player && player->crouching;
 }
 
 Bytes encode_reply(uint32_t request, const Reply& reply) {
@@ -177,11 +188,8 @@ void LiveRoom::gather_input() {
   for (Player& player : players_) {
     if (!supervised_.absent()) queue_messages(player);
     room::PlayerInput input = player.session->inputs().take(room_->current_tick() + 1);
-    // A lost player stops moving. Its buttons stay as they are, or resuming would press them again.
-    if (!player.session->connected()) {
-      input.move = {};
-      input.throttle = input.steer = 0;
-    }
+    if (!player.session->connected())
+      stop_moving(input, room_->players().find(room_->find(player.session->name())));
     if (std::exchange(player.held, input) != input) queue_->add_input({player.session->name(), input});
   }
 }

@@ -109,4 +109,28 @@ TEST_CASE("a private value stays with its player through a resume, and a lost pl
   CHECK((bob.world().values.empty() && watcher.world().values.empty()));
 }
 
+TEST_CASE("a lost flier hovers, a lost walker stops jumping, and one that crouches stays down") {
+  const auto [control, held, kept] = GENERATE(
+      table<std::string, client::Input, client::Input>({{"fly", {.buttons = 1, .jump = true}, {.buttons = 1}},
+                                                        {"fly", {.crouch = true}, {}},
+                                                        {"walk", {.jump = true}, {}},
+                                                        {"walk", {.crouch = true}, {.crouch = true}}}));
+  Rig rig(kYard);
+  TestClient& game = rig.join(controller());
+  TestClient& ann = rig.join(player("ann"));
+  rig.must(game, R"({"set_player": {"player": "ann", "control": ")" + control + R"("}})");
+  rig.must(game, R"({"move": {"player": "ann", "position": [0, 30, 0]}})");
+  ann.session.set_input(held, rig.now);
+  rig.pass(500ms);
+  REQUIRE(game.inputs.back() == held);
+
+  ann.receiver.reset();
+  rig.pass(4s);
+  CHECK(game.inputs.back() == kept);
+  const float height = game.world().find("ann")->state.position.y;
+  CHECK((height > 20) == (control == "fly"));
+  rig.pass(300ms);
+  CHECK(game.world().find("ann")->state.position.y == Approx(height).margin(0.001));
+}
+
 }  // namespace arbiter::test
