@@ -84,6 +84,7 @@ void Room::State::redefine(physics::BodyId body, BodyDescription description, bo
 void Room::State::remove_body(physics::BodyId body) {
   for (const Directory::Joint& joint : directory.joints_of(body)) forget_joint(joint);
   for (const SetValue& value : values.of(body.serial)) set_value({value.key, "", value.body, value.to});
+  if (const BodyInfo& info = directory.info(body); info.player) hide_values_from(info.description.name);
   note_edit(body);
   players.remove(body);
   delist(body, false);
@@ -103,6 +104,18 @@ void Room::State::set_value(const SetValue& value) {
   if (!value.value.empty()) hash.add_value(value);
   values.set(value);
   frame.values.push_back(value);
+}
+
+void Room::State::hide_values_from(const std::string& player) {
+  departed.push_back(player);
+  std::vector<SetValue> seen;
+  for (const auto& [key, value] : values.all()) {
+    if (value.to && std::ranges::count(*value.to, player) > 0) seen.push_back(value);
+  }
+  for (SetValue& value : seen) {
+    std::erase(*value.to, player);
+    set_value(value);
+  }
 }
 
 void Room::State::forget_joint(const Directory::Joint& joint) {

@@ -117,7 +117,12 @@ void Room::State::carry_out(const Input& input) {
 
 template <>
 void Room::State::carry_out(const SetValue& set) {
-  set_value({set.key, set.value, set.body.empty() ? "" : unnamed(id_of(set.body).serial), set.to});
+  SetValue value{set.key, set.value, set.body.empty() ? "" : unnamed(id_of(set.body).serial), set.to};
+  // Its sender cannot yet have heard who left earlier in this tick.
+  for (const std::string& player : departed) {
+    if (value.to && !id_of(player)) std::erase(*value.to, player);
+  }
+  set_value(value);
 }
 
 void Room::State::apply(const Command& command) {

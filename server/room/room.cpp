@@ -205,6 +205,7 @@ void Room::State::begin_frame() {
   frame.redefined.clear();
   frame.players.clear();
   frame.wheels.clear();
+  departed.clear();
 }
 
 void Room::State::apply_all(std::span<const Command> commands) {

@@ -87,6 +87,8 @@ struct Room::State {
   void enlist(physics::BodyId body);
   void delist(physics::BodyId body, bool stays_vehicle);
   void set_value(const SetValue& value);
+  /// Takes a player who leaves out of each value's `to`, since anyone may be the next to have its name.
+  void hide_values_from(const std::string& player);
   /// Of a joint that the world has dropped, or is about to.
   void forget_joint(const Directory::Joint& joint);
   physics::BodyId id_of(std::string_view body) const;
@@ -114,6 +116,7 @@ struct Room::State {
   std::map<BodyNumber, HeldForce> forces;
   uint32_t level_revision = 0;  // It shapes no result.
   Values values;
+  std::vector<std::string> departed;  // The players who have left in this tick.
   StateHash hash;
   Frame frame;  // Its tick and hash are the room's.
 

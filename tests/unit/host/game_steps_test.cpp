@@ -109,6 +109,29 @@ TEST_CASE("a private value stays with its player through a resume, and a lost pl
   CHECK((bob.world().values.empty() && watcher.world().values.empty()));
 }
 
+TEST_CASE("a private value does not pass to the next player of that name") {
+  Rig rig(kYard);
+  TestClient& game = rig.join(controller());
+  rig.must(game, R"({"set_value": {"key": "role", "value": "spy", "to": ["ann", "bob"]}})");
+  TestClient& ann = rig.join(player("ann"));
+  TestClient& bob = rig.join(player("bob"));
+  CHECK(ann.world().values.at("role") == "spy");
+  rig.must(game, R"([{"set_value": {"key": "gold", "value": "7", "body": "ball", "to": ["ann"]}},
+                     {"leave": {"player": "ann"}},
+                     {"set_value": {"key": "card", "value": "ace", "to": ["ann"]}}])");
+
+  TestClient& next = rig.join(player("ann"));
+  rig.pass(200ms);
+  CHECK(next.world().values.empty());
+  CHECK(next.world().body_values.empty());
+  CHECK(bob.world().values.at("role") == "spy");
+  CHECK(game.world().values.at("card") == "ace");
+  CHECK(game.world().body_values.size() == 1);
+  rig.must(game, R"({"set_value": {"key": "card", "value": "ace", "to": ["ann"]}})");
+  rig.pass(200ms);
+  CHECK(next.world().values.at("card") == "ace");
+}
+
 TEST_CASE("a lost flier hovers, a lost walker stops jumping, and one that crouches stays down") {
   const auto [control, held, kept] = GENERATE(
       table<std::string, client::Input, client::Input>({{"fly", {.buttons = 1, .jump = true}, {.buttons = 1}},
