@@ -194,6 +194,14 @@ def test_a_fault_fails_simulate_with_its_line(tmp_path: Path, fault: str, cause:
     assert "rules.py:3" in str(failure.value)
 
 
+def test_a_request_that_a_closing_room_refuses_has_the_reason_of_its_goodbye(serve: Serve) -> None:
+    game = serve(GAME, "--ticks", "3000").game
+    game.send({"step": 5000})
+    with pytest.raises(arbiter.ArbiterError) as refusal:
+        game.send({"spawn": BALL}).result()
+    assert refusal.value.reason == "finished"
+
+
 def test_rules_run_in_step_in_every_room(launch: Launcher, tmp_path: Path) -> None:
     rules = rules_of(tmp_path, """
         @game.on("player_message")

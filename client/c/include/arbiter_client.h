@@ -190,7 +190,8 @@ enum {
   ARBITER_TICK,    /* A snapshot has come, and its events and values have been given. */
   ARBITER_VALUE,   /* `name` is now `text`, or is gone if that is empty. `a`: its body, if any. */
   ARBITER_NOTE,    /* `text`, from the rules. */
-  ARBITER_REPLY,   /* To `request`. `text` is the JSON of its results or, with `flag`, the error. */
+  ARBITER_REPLY,   /* To `request`. `text` is the JSON of its results or, with `flag`, the error.
+                    * If that is only that the room is closing, `name` is "finished" or "stopping". */
 
   /* The world's events, between `a` and `b`. With the option `draw`, they come when they are drawn.
    * `flag`: nothing happened, but an open pair came into view or left it. */

@@ -41,8 +41,8 @@ client::Handlers Inbox::handlers() {
   handlers.snapshot = [this](const client::Snapshot& snapshot) { add(snapshot); };
   handlers.reply = [this](const client::Reply& reply) {
     const bool failed = !reply.error.empty();
-    entries_.push_back(
-        {ARBITER_REPLY, reply.tick, reply.request, failed, {}, failed ? reply.error : reply.results});
+    entries_.push_back({ARBITER_REPLY, reply.tick, reply.request, failed, reply.reason,
+                        failed ? reply.error : reply.results});
   };
   handlers.activity = [this](uint32_t tick, std::span<const client::Notice> notices, bool whole) {
     add(tick, notices, whole);

@@ -308,7 +308,9 @@ void Session::Core::handle(const wire::ToClient& message, Time now) {
     const auto sent_us = static_cast<int64_t>(std::min<uint64_t>(pong->time_us(), now / 1us + 1));
     clock.add_ping(sent_us * 1us, static_cast<double>(pong->tick()) + fraction, now);
   } else if (const auto* reply = message.message_as_Reply(); reply && handlers.reply) {
-    handlers.reply({reply->id(), reply->tick(), to_text(reply->error()), to_text(reply->results())});
+    const bool closing = reply->reason() != wire::Reason::unspecified;
+    handlers.reply({reply->id(), reply->tick(), to_text(reply->error()), to_text(reply->results()),
+                    closing ? wire::EnumNameReason(reply->reason()) : ""});
   } else if (const auto* turn = message.message_as_Turn()) {
     if (handlers.turn) return handlers.turn(turn->number());
     wire::write_to_server(builder, wire::CreateDone(builder, turn->number()), requests);

@@ -62,9 +62,12 @@ namespace Arbiter
         public readonly string? Results;
         /// <summary>Null unless it was refused.</summary>
         public readonly string? Error;
+        /// <summary>"finished" or "stopping", if it was refused only because the room is closing. Otherwise empty.</summary>
+        public readonly string Reason;
 
         internal Reply(in Native.Message it, Utf8 text)
         {
+            Reason = text.Decode(it.Name);
             (Request, Tick, Results, Error) = (it.Request, it.Tick, text.Decode(it.Text), null);
             if (it.Flag != 0) (Results, Error) = (null, Results);
         }

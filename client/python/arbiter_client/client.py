@@ -333,7 +333,8 @@ class Client:
         elif kind == _native.REPLY and (request := self._requests.pop(message.request, None)):
             request.tick = tick
             request._results = [] if message.flag else json.loads(str(message.text))
-            request._settle(ArbiterError(str(message.text), "refused") if message.flag else None)
+            reason = str(message.name) or "refused"
+            request._settle(ArbiterError(str(message.text), reason) if message.flag else None)
         elif kind == _native.WELCOME and self._started:
             self._forget_lost_requests()
             self._queue("reconnect", bool(message.flag))

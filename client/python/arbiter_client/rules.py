@@ -32,7 +32,8 @@ class _Game(Controller):
         try:
             callback()
         except Exception as error:
-            if error is not self.ended:
+            # What is on its way when a room closes is refused, and that is nobody's fault.
+            if error is not self.ended and not (isinstance(error, ArbiterError) and error.reason in _ENDINGS):
                 self._report(_describe(error))
 
     def follow(self, rules: Rules) -> None:

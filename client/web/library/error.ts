@@ -2,8 +2,9 @@ export class ArbiterError extends Error {
   override readonly name = "ArbiterError";
 
   /**
-   * @param reason The reason of a `Goodbye`, such as `name_taken`; or `refused` for a request that changed
-   *   nothing, or `disconnected` where the connection failed.
+   * @param reason The reason of a `Goodbye`, such as `name_taken`, which is also that of a request that a closing
+   *   room refuses; `refused` for any other request that changed nothing; or `disconnected` where the
+   *   connection failed.
    */
   constructor(
     readonly reason: string,

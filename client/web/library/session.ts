@@ -31,6 +31,10 @@ const MAX_SEEN_BODIES = 64;
 
 const isRate = (rate: number): boolean => rate > 0 && rate < Infinity;
 
+/** Undefined if it is unspecified, or newer than this library. */
+const nameOf = (reason: wire.Reason): string | undefined =>
+  reason === wire.Reason.unspecified ? undefined : wire.Reason[reason];
+
 /** One client's side of the protocol, over as many connections as it takes. It has no socket or clock. */
 export class Session {
   readonly emitter = new Emitter();
@@ -375,7 +379,7 @@ export class Session {
   }
 
   private onGoodbye(goodbye: wire.Goodbye): void {
-    const reason = (wire.Reason[goodbye.reason()] as string | undefined) ?? "unspecified";
+    const reason = nameOf(goodbye.reason()) ?? "unspecified";
     this.goodbye = new ArbiterError(reason, goodbye.text() ?? reason);
     const dropped = this.state === "joined" && (reason === "too_slow" || reason === "timed_out");
     const outlastsServer = this.settings.role === "controller" && reason === "stopping" && !this.started;
@@ -442,7 +446,7 @@ export class Session {
   private onReply(reply: wire.Reply): void {
     const error = reply.error();
     if (error === null) this.replies.settle(reply.id(), JSON.parse(reply.results() ?? "[]") as unknown[]);
-    else this.replies.settle(reply.id(), new ArbiterError("refused", error));
+    else this.replies.settle(reply.id(), new ArbiterError(nameOf(reply.reason()) ?? "refused", error));
   }
 
   private onPong(pong: wire.Pong, now: number): void {

@@ -15,8 +15,7 @@ const games = new Set<Game>();
 const senders = new WeakMap<object, Game>();
 let main: Game | undefined;
 
-const isEnding = (error: unknown): boolean =>
-  error instanceof ArbiterError && (ENDINGS.includes(error.reason) || error.message === "the room is closing");
+const isEnding = (error: unknown): boolean => error instanceof ArbiterError && ENDINGS.includes(error.reason);
 
 function report(error: unknown, game = (error instanceof Object && senders.get(error)) || main): void {
   // What is on its way when a room closes is rejected, and that is nobody's fault.

@@ -299,3 +299,13 @@ test("a player tells a controller any JSON value, and hears of a refusal", () =>
     await until("the tells", () => heard.length === values.length);
     assert.deepEqual(heard, values.map((value) => ["Ann", value]));
   }));
+
+test("a request that a closing room refuses has the reason of its goodbye", () =>
+  serve(FLOOR, ["--paused", "--ticks", "600"], async (server) => {
+    const game = await server.control();
+    await assert.rejects(game.send({ remove: { body: "ghost" } }), { reason: "refused" });
+    await Promise.all([
+      game.send({ step: 900 }),
+      assert.rejects(game.send({ spawn: { shape: BALL } }), { reason: "finished" }),
+    ]);
+  }));

@@ -357,6 +357,14 @@ void LiveRoom::reply(ReplyAddress to, const Reply& reply) {
   sessions().answer(to.connection, encode_reply(to.request, reply), Order::after_snapshot, now());
 }
 
+void LiveRoom::cancel(ReplyAddress to) {
+  const Timeline::Ending* const ending = timeline().ended();
+  const uint32_t tick = sessions().tick();
+  const Bytes refusal = ending ? encode_closing(to.request, tick, ending->reason)
+                               : encode_refusal(to.request, tick, "the scene has changed");
+  sessions().answer(to.connection, refusal, Order::after_snapshot, now());
+}
+
 void LiveRoom::tell_controllers(std::span<const Notice> notices) {
   const Bytes activity = encode_activity(room_->current_tick(), notices, /*whole=*/false);
   for (Session& session : sessions()) {

@@ -66,6 +66,7 @@ class LiveRoom final : public HostedRoom, private RoomControl {
   bool paused_by_rules() const override { return supervised_.hold_pause(); }
   void send_message(const Message& message, uint32_t tick) override;
   void reply(ReplyAddress to, const Reply& reply) override;
+  void cancel(ReplyAddress to) override;
   void tell_controllers(std::span<const Notice> notices) override;
   void log_rules_failure(std::string_view cause) override;
 

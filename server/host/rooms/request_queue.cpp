@@ -67,8 +67,8 @@ void RequestQueue::answer(Session& from, const Question& question) {
   const Order order = from.role() == wire::Role::controller ? Order::after_snapshot : Order::at_once;
   const auto& request = std::get<Request>(question);
   // The rules still learn of their mistakes, as a test of their last tick needs.
-  if (room_.timeline().ended() && !from.is_rules())
-    return send(encode_refusal(request.id, tick, "the room is closing"), order);
+  if (const Timeline::Ending* ending = room_.timeline().ended(); ending && !from.is_rules())
+    return send(encode_closing(request.id, tick, ending->reason), order);
   if (const auto* bad = std::get_if<BadRequest>(&request.content))
     return send(encode_refusal(request.id, tick, bad->error), order);
   const auto* inspection = std::get_if<Inspection>(&request.content);

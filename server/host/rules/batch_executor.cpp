@@ -323,8 +323,11 @@ void BatchExecutor::finish_pending(const room::Frame& frame) {
 
 void BatchExecutor::cancel_pending() {
   for (const Pending& pending : std::exchange(pending_, {})) {
-    const bool applied = pending.applies_at <= tick();
-    control_.reply(pending.reply_to, {tick(), applied ? "" : "the room is closing", pending.results});
+    if (pending.applies_at <= tick()) {
+      control_.reply(pending.reply_to, {tick(), {}, pending.results});
+    } else {
+      control_.cancel(pending.reply_to);
+    }
   }
 }
 

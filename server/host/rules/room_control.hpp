@@ -64,6 +64,8 @@ class RoomControl {
   virtual bool paused_by_rules() const = 0;
   virtual void send_message(const Message& message, uint32_t tick) = 0;
   virtual void reply(ReplyAddress to, const Reply& reply) = 0;
+  /// Refuses a request whose tick will not come.
+  virtual void cancel(ReplyAddress to) = 0;
   virtual void tell_controllers(std::span<const Notice> notices) = 0;
   virtual void log_rules_failure(std::string_view cause) = 0;
 

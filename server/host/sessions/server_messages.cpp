@@ -75,6 +75,11 @@ Bytes encode_refusal(uint32_t id, uint32_t tick, std::string_view error) {
   return framed(builder, wire::CreateReply(builder, id, tick, add_text(builder, error)));
 }
 
+Bytes encode_closing(uint32_t id, uint32_t tick, wire::Reason reason) {
+  Builder builder;
+  return framed(builder, wire::CreateReplyDirect(builder, id, tick, "the room is closing", nullptr, reason));
+}
+
 Bytes encode_activity(uint32_t tick, std::span<const Notice> notices, bool whole) {
   Builder builder;
   std::vector<flatbuffers::Offset<wire::Notice>> tables;

@@ -41,6 +41,8 @@ Bytes encode_turn(uint32_t number);
 Bytes encode_note(uint32_t tick, std::string_view text);
 Bytes encode_results(uint32_t id, uint32_t tick, std::string_view json);
 Bytes encode_refusal(uint32_t id, uint32_t tick, std::string_view error);
+/// Refuses a request because the room has ended.
+Bytes encode_closing(uint32_t id, uint32_t tick, wire::Reason reason);
 Bytes encode_activity(uint32_t tick, std::span<const Notice> notices, bool whole);
 
 }  // namespace arbiter::host

@@ -159,8 +159,23 @@ TEST_CASE("requests are answered even when the match ends under them") {
   Rig rig(kYard, {.ticks = 50, .paused = true});
   TestClient& game = rig.join(controller());
   const uint32_t stepping = game.session.request(R"({"step": 80})");
-  CHECK(rig.ask(game, kSpawnCrate).error == "the room is closing");
+  const client::Reply late = rig.ask(game, kSpawnCrate);
+  CHECK(std::tie(late.error, late.reason) == std::tuple("the room is closing", "finished"));
   CHECK(game.replies.at(stepping).tick == 50);
+}
+
+TEST_CASE("a reply has a reason only if its room is closing") {
+  Rig rig(R"({"world": {"tick_rate": 20}})");
+  TestClient& game = rig.join(controller());
+  const client::Reply mistaken = rig.ask(game, R"({"remove": {"body": "ghost"}})");
+  CHECK((!mistaken.error.empty() && mistaken.reason.empty()));
+  CHECK(rig.ask(game, R"({"set_value": {"key": "a", "value": "1"}})").reason.empty());
+
+  const uint32_t waiting = game.session.request(kSpawnCrate);
+  rig.pass(10ms);
+  rig.host.stop();
+  rig.pass(1s);
+  CHECK(game.replies.at(waiting).reason == "stopping");
 }
 
 TEST_CASE("a ray is cast in the world as its player saw it") {

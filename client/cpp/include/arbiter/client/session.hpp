@@ -144,8 +144,9 @@ struct Status {
 struct Reply {
   uint32_t request = 0;
   uint32_t tick = 0;
-  std::string error;    // Empty if the request applied.
-  std::string results;  // JSON.
+  std::string error;     // Empty if the request applied.
+  std::string results;   // JSON.
+  std::string reason{};  // If the error is only that the room is closing, its goodbye's. Otherwise empty.
 };
 
 /// What a controller hears of players and rooms.
