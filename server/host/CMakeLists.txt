@@ -10,8 +10,8 @@ arbiter_library(host
           rooms/hosted_room.cpp rooms/live_room.cpp rooms/replay_room.cpp
           rooms/request_queue.cpp rooms/room_manager.cpp rooms/room_runner.cpp rooms/run_queue.cpp
           rooms/supervised_rules.cpp rules/batch.cpp
-          rules/batch_executor.cpp rules/command_queue.cpp rules/pose_history.cpp rules/rewound_world.cpp
-          rules/recorded_players.cpp rules/rules_host.cpp rules/translation.cpp
+          rules/batch_executor.cpp rules/command_queue.cpp rules/lag_compensator.cpp rules/pose_history.cpp
+          rules/rewound_world.cpp rules/recorded_players.cpp rules/rules_host.cpp rules/translation.cpp
           sessions/access_control.cpp sessions/accounts.cpp sessions/authenticator.cpp
           sessions/client_connection.cpp sessions/client_stream.cpp sessions/confusables.cpp sessions/forwarder.cpp
           sessions/input_buffer.cpp sessions/mailbox.cpp sessions/request.cpp sessions/room_message.cpp

@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <cassert>
-#include <cmath>
 
 #include "base/overloaded.hpp"
 #include "base/text.hpp"
-#include "host/rules/rewound_world.hpp"
 #include "host/rules/translation.hpp"
 #include "room/limits.hpp"
 
@@ -36,7 +34,12 @@ std::string too_much_work(uint32_t most) {
 
 BatchExecutor::BatchExecutor(const room::Room& room, CommandQueue& queue, Timeline& timeline,
                              RoomControl& control, const Settings& settings)
-    : room_(room), queue_(queue), timeline_(timeline), control_(control), settings_(settings) {
+    : room_(room),
+      queue_(queue),
+      timeline_(timeline),
+      control_(control),
+      settings_(settings),
+      lag_compensator_(room, queue, timeline, control, settings) {
   mirror_.apply(room.whole());
 }
 
@@ -44,15 +47,7 @@ void BatchExecutor::follow(std::span<const room::Command> commands, const room::
                            bool has_clients) {
   assert(frame.tick == mirror_.tick() + 1);
   mirror_.apply(frame);
-  for (const room::Command& command : commands) {
-    if (const auto* set = std::get_if<room::SetLag>(&command)) lags_[room_.find(set->player).serial] = *set;
-  }
-  for (const room::BodyNumber id : frame.removed) lags_.erase(id);
-  if (history_) {
-    history_->advance(frame, in_ticks(max_rewind() + from_seconds(Sight::kPressMemory_s)) + 1);
-  } else if (has_clients || settings_.simulation || !lags_.empty()) {
-    history_.emplace(mirror_.whole());
-  }
+  lag_compensator_.follow(commands, frame, mirror_, has_clients);
 }
 
 std::optional<Reply> BatchExecutor::execute(const Batch& batch, std::optional<ReplyAddress> reply_to) try {
@@ -194,97 +189,13 @@ bool BatchExecutor::is_player(const std::string& name) const {
   return (body && body->info->player && body->info->description.name == name) || control_.sight_of(name);
 }
 
-// In lockstep a test's players are as far behind as it makes them, so they may look further back.
-Time BatchExecutor::max_rewind() const {
-  return std::max(settings_.max_rewind, timeline_.paused() ? std::chrono::seconds(1) : Time::zero());
-}
-
-uint32_t BatchExecutor::in_ticks(Time time) const {
-  return static_cast<uint32_t>(std::lround(in_seconds(time) * room_.world().settings().tick_rate));
-}
-
-// The client names the moment, so it is bounded by the delay that the server has measured. In lockstep that
-// delay means nothing.
-room::SetLag BatchExecutor::lag_of(const std::string& player, const Sight& sight) const {
-  room::SetLag lag{player};
-  if (sight.seen.tick == 0 || sight.seen.tick >= tick()) return lag;
-  uint32_t allowed = in_ticks(max_rewind());
-  if (!timeline_.paused()) allowed = std::min(allowed, in_ticks(sight.view_delay) + sight.waited_ticks);
-  lag.ticks = std::min(static_cast<float>(tick() - sight.seen.tick) - sight.seen.fraction,
-                       static_cast<float>(sight.ticks_since_press + allowed));
-  if (!sight.own_lag_ticks || timeline_.paused()) return lag;
-
-  lag.own_ticks = clamp(*sight.own_lag_ticks + static_cast<float>(sight.ticks_since_press), 0, lag.ticks);
-  lag.look = sight.look;
-  for (const auto [id, share] : sight.bodies) {
-    lag.bodies.push_back(id);
-    lag.shares.push_back(share);
-  }
-  return lag;
-}
-
-room::SetLag BatchExecutor::queued_lag_of(const std::string& player) const {
-  const auto known = lags_.find(room_.find(player).serial);
-  const room::SetLag* lag = known == lags_.end() ? nullptr : &known->second;
-  for (const room::Command& command : queue_.commands()) {
-    const auto* set = std::get_if<room::SetLag>(&command);
-    if (set && set->player == player) lag = set;
-  }
-  return lag ? *lag : room::SetLag{player};
-}
-
-// A client's lag goes into the recording, so that its shots are judged alike when its inputs are played
-// again.
-room::SetLag BatchExecutor::lag_of(const std::string& player) {
-  room::SetLag queued = queued_lag_of(player);
-  const std::optional<Sight> sight = control_.sight_of(player);
-  if (!sight) return queued;
-  room::SetLag lag = lag_of(player, *sight);
-  const auto fields = [](const room::SetLag& of) {
-    return std::tie(of.ticks, of.own_ticks, of.look, of.bodies, of.shares);
-  };
-  if (fields(lag) != fields(queued)) queue_.add_if_allowed(lag);
-  return lag;
-}
-
-Moment BatchExecutor::moment_before(float ticks) const {
-  if (!(ticks > 0)) return {tick()};
-  const float whole_ticks = std::ceil(ticks);
-  if (whole_ticks > static_cast<float>(tick())) return {};
-  return {tick() - static_cast<uint32_t>(whole_ticks), whole_ticks - ticks};
-}
-
-room::Raycast BatchExecutor::aimed(room::Raycast cast, const room::SetLag& lag) const {
-  const physics::BodyId shooter = room_.find(cast.from_player);
-  if (!history_ || !shooter || shooter != room_.find(lag.player)) return room_.aimed(cast);
-  if (cast.ray.direction == Vec3{} && is_finite(lag.look)) cast.ray.direction = lag.look;
-  const PoseHistory::Rewound then =
-      history_->rewind(shooter.serial, history_->clamp(moment_before(lag.own_ticks)));
-  const room::Stance stance{then.pose, &then.definition->info->description.def.shape};
-  return room_.aimed(cast, &stance);
-}
-
 Result BatchExecutor::ask_as_seen(const QueryAsSeen& asked, uint32_t place) {
-  room::Command query = asked.query;
-  if (const room::Problem problem = room_.admission().refusal(query); !problem.empty())
+  if (const room::Problem problem = room_.admission().refusal(asked.query); !problem.empty())
     throw Refusal(place, problem);
   if (!is_player(asked.player)) throw Refusal(place, "there is no player " + in_quotes(asked.player));
 
-  const room::SetLag lag = lag_of(asked.player);
-  std::vector<physics::BodyId> hidden{room_.find(asked.player)};
-  if (room::Raycast* cast = cast_in(query)) {
-    hidden.insert(hidden.end(), {room_.find(cast->from_player), room_.find(cast->ignore)});
-    *cast = aimed(*cast, lag);
-  }
   uint32_t work = settings_.limits.max_query_work + 1;
-  RewoundWorld world(room_, history_ ? &*history_ : nullptr, moment_before(lag.ticks), std::move(hidden),
-                     work);
-  for (size_t i = 0; i < std::min(lag.bodies.size(), lag.shares.size()); ++i)
-    world.advance(lag.bodies[i], moment_before(std::lerp(lag.ticks, lag.own_ticks, lag.shares[i])));
-  const room::Answer answer =
-      std::visit(Overloaded{[&](const room::Query auto& each) { return world.answer(each); },
-                            [](const auto&) { return room::Answer{}; }},
-                 query);
+  const room::Answer answer = lag_compensator_.ask(asked, work);
   if (work == 0) throw Refusal(place, too_much_work(settings_.limits.max_query_work));
   return result_of(answer);
 }

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "host/rules/command_queue.hpp"
-#include "host/rules/pose_history.hpp"
-#include "host/settings.hpp"
-#include "room/mirror.hpp"
+#include "host/rules/lag_compensator.hpp"
 
 namespace arbiter::host {
 
@@ -16,7 +13,7 @@ class BatchExecutor {
 
   /// Returns the reply, unless that will go to `reply_to` after a tick.
   std::optional<Reply> execute(const Batch& batch, std::optional<ReplyAddress> reply_to);
-  /// Call it after each tick. Poses are kept for lag compensation once the room `has_clients` that play.
+  /// Call it after each tick, as LagCompensator::follow().
   void follow(std::span<const room::Command> commands, const room::Frame& frame, bool has_clients);
   /// Sends the replies that were waiting for this tick.
   void finish_pending(const room::Frame& frame);
@@ -59,14 +56,6 @@ class BatchExecutor {
   void ask_now(const Batch& batch, Plan& plan);
 
   void act(const Step& step, uint32_t ticks_to_run);
-  room::SetLag lag_of(const std::string& player);
-  room::SetLag lag_of(const std::string& player, const Sight& sight) const;
-  room::SetLag queued_lag_of(const std::string& player) const;
-  Moment moment_before(float ticks) const;
-  /// A cast `from_player` starts where that player saw its own body.
-  room::Raycast aimed(room::Raycast cast, const room::SetLag& lag) const;
-  Time max_rewind() const;
-  uint32_t in_ticks(Time time) const;
   bool is_player(const std::string& name) const;
   uint32_t tick() const { return room_.current_tick(); }
 
@@ -76,8 +65,7 @@ class BatchExecutor {
   RoomControl& control_;
   const Settings& settings_;
   room::Mirror mirror_;
-  std::optional<PoseHistory> history_;
-  std::map<room::BodyNumber, room::SetLag> lags_;  // The last of each player.
+  LagCompensator lag_compensator_;
   std::vector<Pending> pending_;  // Each has a command in the queue, or is the one that steps.
 };
 

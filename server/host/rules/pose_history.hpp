@@ -34,30 +34,36 @@ class PoseHistory {
     return bodies_.at(id).moved <= moment.tick;
   }
   /// The other bodies that were there then and still are, by id.
-  std::vector<Rewound> rewind(Moment moment) const;
+  std::vector<Rewound> changed_since(Moment moment) const;
   /// One body that is there now. If it was not there then, as it first was.
   Rewound rewind(room::BodyNumber id, Moment moment) const;
 
  private:
   struct Body {
-    Definition definition;
+    std::unique_ptr<const Definition> definition;
     Transform pose;
     uint32_t added = 0, moved = 0;  // Ticks. A redefinition counts as a move.
   };
-  /// One tick's move of a body, which had been at `from` ever since the tick `since`.
+  /// One tick's move of a body, which had been at `from`, with that definition, ever since the tick `since`.
   struct Movement {
     room::BodyNumber id = 0;
     uint32_t since = 0;
     Transform from, to;
+    const Definition* definition = nullptr;  // Only while the body is there.
   };
-  struct Redefinition {
-    uint32_t tick = 0;
-    Definition before;
+  struct Changes {
+    std::vector<Movement> movements;  // By id.
+    std::vector<std::unique_ptr<const Definition>> replaced;
   };
 
+  const std::vector<Movement>& movements_in(uint32_t tick) const {
+    return ticks_[ticks_.size() - 1 - (tick_ - tick)].movements;
+  }
+  /// From a body's first movement after the moment, which is in `tick`.
+  static Rewound undo(const Movement& movement, uint32_t tick, Moment moment);
+
   std::unordered_map<room::BodyNumber, Body> bodies_;  // Never iterated.
-  std::deque<std::vector<Movement>> movements_;        // By tick, up to the last.
-  std::deque<Redefinition> redefinitions_;             // Over the same ticks.
+  std::deque<Changes> ticks_;                          // Up to the last.
   uint32_t tick_ = 0;
 };
 

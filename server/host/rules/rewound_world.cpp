@@ -31,7 +31,7 @@ RewoundWorld::RewoundWorld(const room::Room& room, const PoseHistory* history, M
     : room_(room), history_(history), hidden_(std::move(hidden)), work_(work) {
   if (!history) return;
   moment_ = history->clamp(moment);
-  rewound_ = history->rewind(moment_);
+  rewound_ = history->changed_since(moment_);
 }
 
 void RewoundWorld::advance(room::BodyNumber body, Moment moment) {
