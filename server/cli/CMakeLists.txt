@@ -16,7 +16,7 @@ arbiter_library(commands SOURCES
   serve.cpp game_watcher.cpp
   token.cpp
   health.cpp
-  simulate.cpp
+  simulate.cpp departure.cpp
   check.cpp
   fit.cpp
   replay.cpp junit.cpp

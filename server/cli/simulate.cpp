@@ -3,6 +3,7 @@
 #include "arbiter/server/server.hpp"
 #include "base/cli/output.hpp"
 #include "base/text.hpp"
+#include "cli/departure.hpp"
 #include "cli/engine_options.hpp"
 #include "cli/game_folder.hpp"
 #include "cli/json_lines.hpp"
@@ -128,6 +129,12 @@ int simulate_game(const SimulateOptions& options, physics::Executor& executor) {
                    ": its tick_rate is not the scene's, so its inputs would come at the wrong times");
 
   JsonLines lines(options.every, options.show_inputs);
+  std::optional<DepartureFinder> departure;
+  if (match) departure.emplace(*match, scene.room);
+  const auto observe = [&](std::span<const room::Command> commands, const room::Frame& frame) {
+    lines.print(commands, frame);
+    if (departure) departure->follow(commands, frame);
+  };
   net::ServerSettings settings;
   options.rules.apply(options.game, settings);
   host::Settings& host = settings.host;
@@ -137,15 +144,15 @@ int simulate_game(const SimulateOptions& options, physics::Executor& executor) {
   host.record = options.record;
   host.executor = &executor;
   host.max_rewind = host::kLongestRewind;
-  host.simulation = {
-      .room_name = options.room.value_or(match ? match->setup().room_name : ""),
-      .scene_name = scene_name,
-      .inputs = match,
-      .observe = [&](auto commands, const room::Frame& frame) { lines.print(commands, frame); }};
+  host.simulation = {.room_name = options.room.value_or(match ? match->setup().room_name : ""),
+                     .scene_name = scene_name,
+                     .inputs = match,
+                     .observe = observe};
 
   net::Server server(std::move(settings), std::move(scenes));
   const bool whole = server.wait();
   lines.finish();
+  if (departure && !departure->report().empty()) spdlog::warn(options.inputs + ": " + departure->report());
   const uint64_t errors = server.host().context().monitor.rules.errors;
   if (errors > 1) spdlog::error("the rules failed {} times in all", errors);
   return whole && errors == 0 ? kExitSuccess : kExitFailure;

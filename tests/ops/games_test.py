@@ -60,6 +60,10 @@ class GameCase(Case):
         (self.folder / "script.json").write_text(json.dumps(script))
         return self.lines_of("simulate", self.game, "--script", self.folder / "script.json", *options)
 
+    def departure_from(self, match: Path) -> str:
+        log = self.run_arbiter("simulate", self.game, "--inputs", match).log()
+        return log.partition("departs from the match at tick ")[2].strip()
+
     def serve_game(self, *options: object, **others: Any) -> Server:
         server = Server(self.game, *options, **others)
         self.addCleanup(server.close)
@@ -138,6 +142,23 @@ class Simulating(GameCase):
         self.write_rules("")
         today = self.lines_of("simulate", self.game, "--inputs", match, "--show-inputs")
         self.assertEqual([line["type"] for line in today if "player" in line], ["join", "tell"])
+
+    def test_a_departure_from_the_match_has_its_tick_and_cause(self) -> None:
+        rules = 'game.after(6, () => share("a", 1)); game.after(8, () => game.send({message: {text: "hi"}}));'
+        self.write_rules(rules)
+        match = self.folder / "a.arb"
+        self.simulate([{"join": {"player": "ann"}}], "--ticks", 20, "--record", match)
+        self.assertEqual(self.departure_from(match), "")
+        for changed, report in [
+            (rules.replace("1", "2"), "7: it does not have this tick's `set_value`"),
+            (rules.replace("hi", "ho"), "9: it does not have this tick's `message`"),
+            ("", "7: it has one more `set_value`"),
+        ]:
+            self.write_rules(changed)
+            self.assertRegex(self.departure_from(match), f"^{report}")
+        self.write_rules(rules)
+        self.write("scene.json", json.dumps(QUIET_SCENE | {"world": {"gravity": [0, -1, 0]}}))
+        self.assertEqual(self.departure_from(match), "1: the scene has changed")
 
     def test_rules_start_with_all_of_a_large_world(self) -> None:
         posts = {"motion": "static", "shape": {"type": "sphere", "radius": 1},
@@ -336,10 +357,31 @@ class Serving(GameCase):
         live = self.lines_of("replay", match, "--json")
         self.assertGreater(len(of_type(live, "value")), 20)
         self.assertEqual(self.lines_of("simulate", self.game, "--inputs", match), live)
+        self.assertEqual(self.departure_from(match), "")
         self.write_rules(rules % 2)
         today = self.lines_of("simulate", self.game, "--inputs", match)
         self.assertNotEqual(of_type(today, "value"), of_type(live, "value"))
         self.assertEqual(today[-1]["bodies"], live[-1]["bodies"])
+
+    def test_rules_that_were_late_are_named_as_the_cause_of_a_departure(self) -> None:
+        gate = self.folder / "gate"
+        self.write("rules.js", f"""import {{ existsSync }} from "node:fs";
+          export default (game) => game.on("player_message", () => {{
+            while (!existsSync({json.dumps(str(gate))}));
+            game.send({{ set_value: {{ key: "count", value: "1" }} }});
+          }});""")
+        match = self.folder / "match.arb"
+        server = self.serve_game("--record", match)
+        ann = self.enter(server, "ann")
+        self.type(ann, tell=None)
+        wait_until("late rules", lambda: server.metrics()["late_rules_total"] > 30)
+        gate.touch()
+        wait_until("the count", lambda: '"key":"count"' in ann.output())
+        self.assertEqual(server.stop(), 0)
+
+        live = self.lines_of("replay", match, "--json")
+        told, applied = (of_type(live, kind)[0]["tick"] for kind in ("tell", "value"))
+        self.assertRegex(self.departure_from(match), f"^{told + 1}: .* late,.*`set_value` at tick {applied}$")
 
     def test_pages_come_from_the_public_folder_alone(self) -> None:
         for name in ("public/index.html", "public/a b/é.js", "public/.env", "secret.txt"):
