@@ -2,8 +2,11 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+#include <regex>
 #include <set>
 
+#include "base/text.hpp"
 #include "cli/game_folder.hpp"
 #include "scene/mesh_files.hpp"
 
@@ -12,6 +15,7 @@ namespace {
 
 /// Editors replace files, and mounted folders send no notices, so the files are polled.
 constexpr std::chrono::milliseconds kWatchInterval{100};
+constexpr uint64_t kMaxScriptBytes = 512 << 20;
 
 enum class Part : uint8_t { pages, scenes, rules };
 
@@ -36,6 +40,18 @@ StampsByPart stamps_in(const std::filesystem::path& folder) {
     if (kOfRules.contains(extension)) add_to(Part::rules);
   }
   return stamps;
+}
+
+/// A JSON file that a script imports is part of the rules. One that they open may be one that they write.
+bool imports(const std::filesystem::path& script, const std::filesystem::path& file) {
+  static const std::regex kImport(R"((?:from|import\(|require\()\s?["']([^"'\n]{1,256})["'])");
+  const std::string text = read_file(script, kMaxScriptBytes);
+  if (text.find(file.filename().string()) == std::string::npos) return false;
+  return std::any_of(std::sregex_iterator(text.begin(), text.end(), kImport), std::sregex_iterator(),
+                     [&](const std::smatch& found) {
+                       return (script.parent_path() / found.str(1)).lexically_normal() ==
+                              file.lexically_normal();
+                     });
 }
 
 class GameWatcher {
@@ -68,6 +84,7 @@ class GameWatcher {
       if (changed) last_error_.clear();
       return changed;
     };
+    if (imported_file_has_changed(present[Part::scenes], present[Part::rules])) loaded_[Part::rules].clear();
     if (take_change(Part::pages)) site_->replace(load_site(game_));
     if (take_change(Part::scenes)) reload_scenes();
     if (!take_change(Part::rules)) return;
@@ -77,6 +94,17 @@ class GameWatcher {
     } else if (exists(game_ / "rules.js")) {
       spdlog::warn("the game had no rules.js when the server started, so start the server again to run it");
     }
+  }
+
+  bool imported_file_has_changed(const Stamps& files, const Stamps& scripts) {
+    Stamps changed;
+    std::ranges::set_difference(files, loaded_[Part::scenes], std::inserter(changed, changed.end()));
+    for (const auto& [file, stamp] : changed) {
+      for (const auto& [script, its_stamp] : scripts) {
+        if (file.extension() == ".json" && imports(script, file)) return true;
+      }
+    }
+    return false;
   }
 
   void reload_scenes() {

@@ -292,6 +292,22 @@ class Serving(GameCase):
         self.assertEqual(server.stop(), 0)
         self.run_arbiter("replay", "--strict", match, self.folder / "match.part-2.arb")
 
+    def test_a_json_file_restarts_the_rules_that_import_it_but_not_those_that_write_it(self) -> None:
+        self.write("data/prices.json", "1")
+        self.write("rules.js", """import { writeFileSync } from "node:fs";
+          import { createRequire } from "node:module";
+          const require = createRequire(import.meta.url);
+          writeFileSync(new URL("./scores.json", import.meta.url), String(process.pid));
+          console.log(`the price is ${require("./data/prices.json")}`);
+          export default () => {};""")
+        server = self.serve_game("--watch")
+        self.write("data/prices.json", "22")
+        wait_until("the new price", lambda: "the price is 22" in server.log())
+        for text in ("one", "another"):  # By the second, the watcher has dealt with the scores.
+            self.write("public/index.html", text)
+            wait_until("the page", lambda: server.get("/") == (200, text))
+        self.assertEqual(server.log().count("the rules have changed"), 1)
+
     def test_rooms_resume_with_their_own_scenes(self) -> None:
         self.write("scenes/docks.json", json.dumps(QUIET_SCENE | {"bodies": [FLOOR]}))
         self.write_rules(COUNTER)
