@@ -12,7 +12,7 @@ from docs.generate import ROOT
 
 SOURCE_FOLDERS = ("base", "client", "cmake", "docker", "docs", "examples", "schema", "server", "tests")
 # What the reader or a build makes.
-MADE_LATER = ("client/web/node_modules",)
+MADE_LATER = ("client/web/node_modules", "client/web/build")
 SOURCE_PATH = re.compile(rf"(?<![\w/.<-])(?:{'|'.join(SOURCE_FOLDERS)})/[\w/.*-]*[\w*]")
 FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 
