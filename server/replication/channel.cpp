@@ -83,7 +83,8 @@ void Channel::note_changes(const ReplicatedState& world) {
   assembled_ = false;
 }
 
-const States& Channel::states(const ReplicatedState& world) {
+const States& Channel::states(const ReplicatedState& world) const {
+  const std::lock_guard lock(mutex_);
   if (!assembled_) {
     std::vector<Record> records = records_;
     states_.assemble(world, records, compact_);
@@ -98,9 +99,14 @@ wire::Track& Channel::track(BodyRef body, const wire::Track& first) {
   return entry.track;
 }
 
-wire::Track Channel::peek_track(BodyRef body) const {
+const wire::Track* Channel::find_track(BodyRef body) const {
   const Entry* entry = entries_.find(body.slot);
-  return entry && entry->id == body.id ? entry->track : wire::Track();
+  return entry && entry->id == body.id ? &entry->track : nullptr;
+}
+
+wire::Track Channel::peek_track(BodyRef body) const {
+  const wire::Track* shared = find_track(body);
+  return shared ? *shared : wire::Track();
 }
 
 }  // namespace arbiter::replication

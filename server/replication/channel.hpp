@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "replication/replicated_state.hpp"
 #include "schema/compact_bodies.hpp"
 
@@ -28,8 +30,17 @@ struct States {
 /// The encoding that is shared by all clients with one format and the same snapshot ticks. It encodes each
 /// changed body once, as for a client that sees everything and misses nothing. A real client reuses that
 /// record if its track of the body, which is the baseline of the delta, is the same.
+///
+/// Many threads may call its const functions at once.
 class Channel {
  public:
+  /// A client's track of a body, which the channel may take as its own if it has none.
+  struct Seed {
+    Channel* channel = nullptr;
+    BodyRef body;
+    wire::Track track;
+  };
+
   Channel(const Subscription& subscription, uint32_t phase, wire::Precision precision)
       : packed_(subscription.packed),
         compact_(subscription.compact),
@@ -58,7 +69,7 @@ class Channel {
   /// The track that the record of this index was coded against.
   wire::Track track_before(size_t index) const { return packed_ ? tracks_before_[index] : wire::Track(); }
   /// All of those records together.
-  const States& states(const ReplicatedState& world);
+  const States& states(const ReplicatedState& world) const;
   /// The bodies that have changed since, by id. Some may be gone.
   std::span<const BodyRef> pending() const { return pending_; }
 
@@ -72,7 +83,9 @@ class Channel {
   const wire::Precision& precision() const { return precision_; }
   /// The shared track of a body. If there is none yet, it starts as `first`.
   wire::Track& track(BodyRef body, const wire::Track& first = {});
-  /// The same, but it starts none. A body that has become static keeps the track that it had, as clients do.
+  /// Null if there is none. A body that has become static keeps the track that it had, as clients do.
+  const wire::Track* find_track(BodyRef body) const;
+  /// The same, or else the track that every body starts with.
   wire::Track peek_track(BodyRef body) const;
 
  private:
@@ -96,8 +109,10 @@ class Channel {
   SparseArray<uint32_t> record_indices_;
   std::vector<wire::Track> tracks_before_;
   wire::BitWriter codes_;
-  States states_;
-  bool assembled_ = false;
+
+  mutable std::mutex mutex_;  // Guards what follows, which is made on demand.
+  mutable States states_;
+  mutable bool assembled_ = false;
 };
 
 }  // namespace arbiter::replication

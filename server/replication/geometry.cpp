@@ -106,9 +106,10 @@ List<wire::BodyInfo> GeometryStore::describe(flatbuffers::FlatBufferBuilder& bui
     if (is_new) entry->second = encoder_.encode(builder, shape);
     return entry->second;
   };
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_, std::defer_lock);  // The encoder keeps nothing for a primitive.
   for (const room::BodyInfo* body : bodies) {
     const physics::BodyDef& def = body->description.def;
+    if (!lock && has_geometry(def.shape)) lock.lock();
     const auto shape = write_shape(def.shape);
     const auto name = text(body->description.name);
     const auto tag = encoding::write_tag(builder, body->description.tag);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "physics/executor.hpp"
 #include "replication/subscriber.hpp"
 
 namespace arbiter::replication {
@@ -16,7 +17,18 @@ enum class Outcome : uint8_t {
   overrun,
 };
 
-/// Turns one room's frames into each client's snapshots. It has no sockets, clocks or threads.
+/// Asks for a Snapshot message to be appended to `out`, if one is due.
+struct SnapshotRequest {
+  ClientId client{};
+  uint32_t input = 0;  // The last of the client's inputs that was applied.
+  /// Makes the newest tick due, for a paused room or a reply. Ask again after an acknowledgement for as long
+  /// as the outcome is `held`.
+  bool force = false;
+  wire::Bytes* out = nullptr;
+  Outcome outcome = Outcome::nothing;  // Set by the replicator.
+};
+
+/// Turns one room's frames into each client's snapshots. It has no sockets, clocks or threads of its own.
 /// A Subscriber writes each snapshot: its InterestSet chooses the bodies, and its StateSelector their states.
 class Replicator {
  public:
@@ -27,9 +39,9 @@ class Replicator {
   /// Prepares it for copy(). It must have had no client, and must not change afterwards.
   void freeze() { world_.freeze(); }
   /// For any thread, once it is frozen. The two share the memory of the bodies that do not change.
-  Replicator copy() const { return {world_, settings(), scratch_.geometry}; }
+  Replicator copy() const { return {world_, settings_, geometry_}; }
 
-  const Settings& settings() const { return scratch_.settings; }
+  const Settings& settings() const { return settings_; }
   uint32_t tick() const { return world_.tick(); }
 
   /// Takes the next tick's frame. None may be left out.
@@ -39,7 +51,7 @@ class Replicator {
 
   /// Players can predict only in a room that is simulated. It must be at the tick of the last frame whenever
   /// a snapshot is written.
-  void predict_from(const room::Room& room) { scratch_.room = &room; }
+  void predict_from(const room::Room& room) { room_ = &room; }
 
   ClientId add(const Subscription& subscription);
   /// A client whose connection is lost should stay for as long as it may resume.
@@ -64,9 +76,10 @@ class Replicator {
     return at(client).window().acknowledge(snapshot, now);
   }
 
-  /// Appends a Snapshot message to `out`, if one is due. Call it after each advance(). `input` is the last
-  /// of the client's inputs that was applied. `force` makes the newest tick due, for a paused room or a
-  /// reply; call again after an acknowledgement for as long as the outcome is `held`.
+  /// Call it after each advance(), with at most one request for each client. If many snapshots are due, the
+  /// executor's threads share them.
+  void write(std::span<SnapshotRequest> requests, Time now, physics::Executor& executor);
+  /// The same for one client.
   Outcome write(ClientId client, uint32_t input, bool force, Time now, std::vector<uint8_t>& out);
   /// Whether the client has been sent the newest tick, and every body and geometry in its view. If the
   /// room is paused, go on forcing snapshots until it has.
@@ -83,13 +96,21 @@ class Replicator {
   std::shared_ptr<Channel> channel_for(const Subscription& subscription);
   void trim_journal();
   void grant_admissions();
+  /// Makes all the changes to what clients share that a snapshot needs. It is due if the outcome is `sent`.
+  Outcome prepare(Subscriber& client, bool force, Time now);
+  void write_due(SnapshotSource& source, physics::Executor& executor);
 
   ReplicatedState world_;
-  SnapshotScratch scratch_;
+  Settings settings_;
+  std::shared_ptr<GeometryStore> geometry_;
+  const room::Room* room_ = nullptr;
   std::vector<std::shared_ptr<Channel>> channels_;
   std::vector<std::unique_ptr<Subscriber>> clients_;  // By id, with gaps.
   EventDetail event_detail_;                          // What any client so far has needed.
   Time granted_{};                                    // When admissions were last granted without a tick.
+  ptrdiff_t admissions_ = 0, admissions_each_ = 0;    // See SnapshotSource.
+  std::vector<const SnapshotRequest*> due_;
+  std::vector<std::unique_ptr<SnapshotScratch>> scratches_;  // For each thread that has written.
 };
 
 }  // namespace arbiter::replication

@@ -72,7 +72,7 @@ const States& StateSelector::write(const ReplicatedState& world, const InterestS
   } else {
     send_by_priority(world, view, max_bytes, scratch);
   }
-  drop_unsynced([&](const UnsyncedBody& unsynced) { return caught_up(world, unsynced); });
+  drop_unsynced([&](const UnsyncedBody& unsynced) { return caught_up(world, unsynced, scratch); });
   set_dormant_aside(world);
   scratch.states.assemble(world, scratch.records, channel_->is_compact());
   return scratch.states;
@@ -95,8 +95,7 @@ void StateSelector::mark_pending_unsynced(const ReplicatedState& world, const In
   miss_sample(view);
   for (const BodyRef body : channel_->pending()) {
     if (world[body.slot].id != body.id || !synced(view, body.slot)) continue;
-    mark_unsynced(
-        {body, channel_->packs(world[body.slot]) ? channel_->track(body) : channel_->peek_track(body)});
+    mark_unsynced({body, channel_->peek_track(body)});
   }
 }
 
@@ -234,12 +233,16 @@ void StateSelector::send_by_priority(const ReplicatedState& world, const Interes
   sort_unsynced();
 }
 
-bool StateSelector::caught_up(const ReplicatedState& world, const UnsyncedBody& unsynced) {
+bool StateSelector::caught_up(const ReplicatedState& world, const UnsyncedBody& unsynced,
+                              Scratch& scratch) const {
   const ReplicatedState::Body& body = world[unsynced.body.slot];
   if (unsynced.sent < body.changed) return false;
-  const wire::Track shared = channel_->packs(body) ? channel_->track(unsynced.body, unsynced.track)
-                                                   : channel_->peek_track(unsynced.body);
-  return wire::same_future(unsynced.track, shared, world.tick());
+  if (const wire::Track* shared = channel_->find_track(unsynced.body))
+    return wire::same_future(unsynced.track, *shared, world.tick());
+  if (!channel_->packs(body)) return wire::same_future(unsynced.track, {}, world.tick());
+  // Another client's seed may come first, so only the next snapshot can tell.
+  scratch.seeds.push_back({channel_.get(), unsynced.body, unsynced.track});
+  return false;
 }
 
 }  // namespace arbiter::replication

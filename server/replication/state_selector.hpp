@@ -14,7 +14,7 @@ namespace arbiter::replication {
 /// is set aside as dormant.
 class StateSelector {
  public:
-  /// Memory that is only used within write(), and so serves every client.
+  /// Memory that serves every client that one thread writes to.
   struct Scratch {
     struct Candidate {
       float priority = 0;
@@ -28,6 +28,8 @@ class StateSelector {
     std::vector<Record> records;
     wire::BitWriter codes;
     States states;
+    /// The caller must hand these to their channels before the room changes.
+    std::vector<Channel::Seed> seeds;
   };
 
   explicit StateSelector(std::shared_ptr<Channel> channel)
@@ -38,7 +40,7 @@ class StateSelector {
   void miss_sample(const InterestSet& view);
 
   /// The states for a snapshot of the present, in about `max_bytes`. Those of the bodies that it adds or
-  /// redefines are sent whatever they cost.
+  /// redefines are sent whatever they cost. It only reads the channel.
   const States& write(const ReplicatedState& world, const InterestSet& view, const SnapshotEvents& changes,
                       size_t max_bytes, Scratch& scratch);
   /// Whether the last write left changes for later.
@@ -71,7 +73,7 @@ class StateSelector {
   void send_all(const ReplicatedState& world, Scratch& scratch);
   void send_by_priority(const ReplicatedState& world, const InterestSet& view, size_t max_bytes,
                         Scratch& scratch);
-  bool caught_up(const ReplicatedState& world, const UnsyncedBody& unsynced);
+  bool caught_up(const ReplicatedState& world, const UnsyncedBody& unsynced, Scratch& scratch) const;
 
   std::shared_ptr<Channel> channel_;
   Version taken_;  // The last sample that was sent or given up on.

@@ -5,7 +5,7 @@ namespace {
 
 // The most bodies that one snapshot admits: enough to fill a view quickly, without delaying a tick.
 constexpr size_t kMaxAdmissions = 2048;
-constexpr size_t kMinAdmissions = 8;  // However many others are joining.
+constexpr ptrdiff_t kMinAdmissions = 8;  // However many others are joining.
 constexpr size_t kMaxGeometryBytes = 256 << 10;
 
 // Under a budget, a quarter each may go to bodies that come into view, to geometry, and to players and
@@ -95,7 +95,8 @@ std::chrono::duration<double> Subscriber::interval(const Settings& settings) con
 }
 
 /// Brings the view up to date, which fills `scratch.changes`, and encodes the events.
-const EncodedEvents& Subscriber::gather(const ReplicatedState& world, SnapshotScratch& scratch) {
+const EncodedEvents& Subscriber::gather(SnapshotSource& source, SnapshotScratch& scratch) {
+  const ReplicatedState& world = source.world;
   SnapshotEvents& changes = scratch.changes;
   changes.clear();
   if (!cursor_) view_.add_values(world, 0, changes);
@@ -106,10 +107,10 @@ const EncodedEvents& Subscriber::gather(const ReplicatedState& world, SnapshotSc
   view_.read_journal(world, from, !shared.ready, changes);
 
   const size_t spawned = changes.added.size();
-  const size_t affordable = budget_bytes(scratch.settings) / kShares / kAdmissionBytes + 1;
-  const size_t granted = std::max({scratch.admissions, scratch.admissions_each, kMinAdmissions});
+  const size_t affordable = budget_bytes(source.settings) / kShares / kAdmissionBytes + 1;
+  const size_t granted = std::max({source.admissions.load(), source.admissions_each, kMinAdmissions});
   view_.update(world, std::min({granted, kMaxAdmissions, affordable}), changes);
-  scratch.admissions -= std::min(scratch.admissions, changes.added.size() - spawned);
+  source.admissions -= static_cast<ptrdiff_t>(changes.added.size() - spawned);
 
   EncodedEvents& events = shared.events ? *shared.events : scratch.events;
   if (!shared.ready)
@@ -117,14 +118,14 @@ const EncodedEvents& Subscriber::gather(const ReplicatedState& world, SnapshotSc
   return events;
 }
 
-List<wire::BodyInfo> Subscriber::describe(const ReplicatedState& world, std::span<const Slot> slots,
+List<wire::BodyInfo> Subscriber::describe(const SnapshotSource& source, std::span<const Slot> slots,
                                           SnapshotScratch& scratch) {
   std::vector<const room::BodyInfo*> bodies;
   bodies.reserve(slots.size());
-  for (const Slot slot : slots) bodies.push_back(world[slot].info.get());
+  for (const Slot slot : slots) bodies.push_back(source.world[slot].info.get());
   std::vector<GeometryRef> needed;
   const List<wire::BodyInfo> list =
-      scratch.geometry->describe(scratch.builder, bodies, needed, /*shares_shapes=*/subscription_.compact);
+      source.geometry.describe(scratch.builder, bodies, needed, /*shares_shapes=*/subscription_.compact);
   if (!subscription_.geometry) return list;
   for (const GeometryRef& geometry : needed) geometry_.add(geometry);
   return list;
@@ -152,37 +153,38 @@ Subscriber::Components Subscriber::write_components(const ReplicatedState& world
           })};
 }
 
-Subscriber::Prediction Subscriber::write_prediction(const ReplicatedState& world, SnapshotScratch& scratch) {
-  if (!subscription_.predicts || !scratch.room) return {};
-  assert(scratch.room->current_tick() == world.tick());
+Subscriber::Prediction Subscriber::write_prediction(const SnapshotSource& source, SnapshotScratch& scratch) {
+  const ReplicatedState& world = source.world;
+  if (!subscription_.predicts || !source.room) return {};
+  assert(source.room->current_tick() == world.tick());
   const auto is_visible = [&](physics::BodyId body) { return view_.knows(world.slot_of(body.serial)); };
-  const auto share_bytes = budget_bytes(scratch.settings) / kShares;
+  const auto share_bytes = budget_bytes(source.settings) / kShares;
   const double budget =
-      std::min(kPredictionRate * interval(scratch.settings).count(), static_cast<double>(share_bytes));
+      std::min(kPredictionRate * interval(source.settings).count(), static_cast<double>(share_bytes));
   PredictionFeed::Scratch& written = scratch.prediction;
-  const auto bits = scalars(
-      scratch.builder, prediction_.write({*scratch.room, *scratch.geometry, is_visible, subscription_.body,
-                                          std::chrono::duration<float>(window_.round_trip()).count(),
-                                          static_cast<float>(budget)},
-                                         written));
+  const auto bits = scalars(scratch.builder,
+                            prediction_.write({*source.room, source.geometry, is_visible, subscription_.body,
+                                               std::chrono::duration<float>(window_.round_trip()).count(),
+                                               static_cast<float>(budget)},
+                                              written));
   std::vector<const room::BodyInfo*> bodies;
   bodies.reserve(written.postures.size());
   for (const room::BodyInfo& posture : written.postures) bodies.push_back(&posture);
-  const List<wire::BodyInfo> postures = scratch.geometry->describe(scratch.builder, bodies, written.geometry);
+  const List<wire::BodyInfo> postures = source.geometry.describe(scratch.builder, bodies, written.geometry);
   for (const GeometryRef& geometry : std::exchange(written.geometry, {})) geometry_.add(geometry);
   written.postures.clear();
   return {bits, postures};
 }
 
-void Subscriber::write(const ReplicatedState& world, uint32_t input, Time now, SnapshotScratch& scratch,
-                       wire::Bytes& out) {
+void Subscriber::write(SnapshotSource& source, uint32_t input, SnapshotScratch& scratch, wire::Bytes& out) {
+  const ReplicatedState& world = source.world;
   Builder& builder = scratch.builder;
   const SnapshotEvents& changes = scratch.changes;
-  const size_t budget = budget_bytes(scratch.settings);
-  const EncodedEvents& events = gather(world, scratch);
+  const size_t budget = budget_bytes(source.settings);
+  const EncodedEvents& events = gather(source, scratch);
 
-  const auto added = describe(world, changes.added, scratch);
-  const auto redefined = describe(world, changes.redefined, scratch);
+  const auto added = describe(source, changes.added, scratch);
+  const auto redefined = describe(source, changes.redefined, scratch);
   const auto plain_events = structs(builder, events.plain);
   const auto packed_events = scalars(builder, events.packed.bytes());
   const auto joints = tables<flatbuffers::String>(
@@ -191,7 +193,7 @@ void Subscriber::write(const ReplicatedState& world, uint32_t input, Time now, S
   const auto values = write_values(builder, changes.values);
   const auto body_values = write_values(builder, changes.body_values);
   const Components components = write_components(world, budget / kShares, scratch);
-  const Prediction prediction = write_prediction(world, scratch);
+  const Prediction prediction = write_prediction(source, scratch);
   const auto geometry = geometry_.write(builder, std::min(budget / kShares, kMaxGeometryBytes));
   const auto forgotten = scalars<uint32_t>(builder, geometry_.take_forgotten());
 
@@ -214,8 +216,8 @@ void Subscriber::write(const ReplicatedState& world, uint32_t input, Time now, S
 
   const size_t start = out.size();
   wire::write_to_client(builder, snapshot, out);
-  window_.send(std::span(out).subspan(start), std::chrono::duration_cast<Time>(interval(scratch.settings)),
-               now);
+  window_.send(std::span(out).subspan(start), std::chrono::duration_cast<Time>(interval(source.settings)),
+               source.now);
   cursor_ = world.journal().end();
   sent_ = world.version();
 }

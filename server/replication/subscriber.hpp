@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "replication/component_selector.hpp"
 #include "replication/event_encoder.hpp"
 #include "replication/geometry.hpp"
@@ -9,15 +11,21 @@
 
 namespace arbiter::replication {
 
-/// What a room's subscribers share while they write.
-struct SnapshotScratch {
-  Settings settings;
-  std::shared_ptr<GeometryStore> geometry;
-  const room::Room* room = nullptr;  // Null for a recording.
+/// What all the snapshots of one moment are written from. Their threads share it.
+struct SnapshotSource {
+  const ReplicatedState& world;
+  const Settings& settings;
+  GeometryStore& geometry;
+  const room::Room* room = nullptr;  // Null for a recording. Its queries are for one thread at a time.
+  Time now{};
   /// How many more bodies may come into view for now, over all clients, so that joins never stall a tick.
-  size_t admissions = 0;
+  std::atomic<ptrdiff_t> admissions = 0;
   /// What each client may still admit when those are used up.
-  size_t admissions_each = 0;
+  ptrdiff_t admissions_each = 0;
+};
+
+/// What the subscribers of one room share while one thread writes to them.
+struct SnapshotScratch {
   SharedEvents shared_events;
 
   flatbuffers::FlatBufferBuilder builder;
@@ -39,8 +47,9 @@ class Subscriber {
   void restart(std::shared_ptr<Channel> channel);
   /// Likewise, for a client that has kept nothing. After an `overrun` it is sent no more until it resumes.
   void start_over(const Subscription& subscription, std::shared_ptr<Channel> channel, bool overrun);
-  void write(const ReplicatedState& world, uint32_t input, Time now, SnapshotScratch& scratch,
-             wire::Bytes& out);
+  /// Other subscribers may write meanwhile, each with its own scratch, unless both query the room.
+  void write(SnapshotSource& source, uint32_t input, SnapshotScratch& scratch, wire::Bytes& out);
+  bool queries_room() const { return subscription_.predicts; }
 
   const Subscription& subscription() const { return subscription_; }
   void follow(room::BodyNumber body);
@@ -76,11 +85,11 @@ class Subscriber {
 
   std::chrono::duration<double> interval(const Settings& settings) const;
   size_t budget_bytes(const Settings& settings) const;
-  const EncodedEvents& gather(const ReplicatedState& world, SnapshotScratch& scratch);
-  List<wire::BodyInfo> describe(const ReplicatedState& world, std::span<const Slot> slots,
+  const EncodedEvents& gather(SnapshotSource& source, SnapshotScratch& scratch);
+  List<wire::BodyInfo> describe(const SnapshotSource& source, std::span<const Slot> slots,
                                 SnapshotScratch& scratch);
   Components write_components(const ReplicatedState& world, size_t max_bytes, SnapshotScratch& scratch);
-  Prediction write_prediction(const ReplicatedState& world, SnapshotScratch& scratch);
+  Prediction write_prediction(const SnapshotSource& source, SnapshotScratch& scratch);
 
   Subscription subscription_;
   InterestSet view_;

@@ -132,7 +132,8 @@ void RoomRunner::publish(Cadence cadence) {
   const Time now = timeline_.now();
   const bool with_status = timeline_.take_changed() || now >= status_due_;
   if (with_status) status_due_ = now + kStatusInterval;
-  if (!sessions_.publish(with_status ? encode_status(room_->status()) : Bytes(), cadence, now)) return;
+  const Bytes status = with_status ? encode_status(room_->status()) : Bytes();
+  if (!sessions_.publish(status, cadence, now, *room_->spec().executor)) return;
   meter_.lap(Phase::send);
   // If the disk stalls, it is the next run that stops waiting, so one must be coming soon.
   flush_deferred_ = room_->recorder() && room_->context().scheduler.has_threads() &&

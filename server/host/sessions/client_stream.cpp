@@ -101,12 +101,15 @@ bool ClientStream::answer(const Bytes& message, Order order, Time now) {
   return false;
 }
 
-bool ClientStream::send_snapshot(Cadence cadence, uint32_t last_input, Time now) {
-  using replication::Outcome;
+bool ClientStream::too_slow() const {
   assert(started_);
-  if (link_->queued_bytes() + after_snapshot_.size() > settings_.limits.max_queued_bytes) return false;
-  if (replicator_.overrun(*client_)) return false;
+  return link_->queued_bytes() + after_snapshot_.size() > settings_.limits.max_queued_bytes ||
+         replicator_.overrun(*client_);
+}
 
+std::optional<replication::SnapshotRequest> ClientStream::begin_snapshot(Cadence cadence, uint32_t last_input,
+                                                                         Time now) {
+  assert(started_);
   const uint32_t tick = replicator_.tick(), interval = subscription_.interval_ticks;
   const bool overdue = cadence == Cadence::overdue && snapshot_tick_ / interval != tick / interval;
   const bool force = overdue || cadence == Cadence::at_once || in_step() || !after_snapshot_.empty();
@@ -114,18 +117,24 @@ bool ClientStream::send_snapshot(Cadence cadence, uint32_t last_input, Time now)
   const bool allowed =
       (!budgeted || budget_.debt(now) <= kSnapshotDebt) && (role_ == wire::Role::controller || !congested());
 
-  const size_t before = out_.size();
-  const Outcome outcome = allowed ? replicator_.write(*client_, last_input, force, now, out_) : Outcome::held;
+  snapshot_start_ = out_.size();
+  if (allowed) return replication::SnapshotRequest{*client_, last_input, force, &out_};
+  end_snapshot(replication::Outcome::held, now);
+  return {};
+}
+
+void ClientStream::end_snapshot(replication::Outcome outcome, Time now) {
+  using replication::Outcome;
   if (outcome == Outcome::sent) {
-    snapshot_tick_ = tick;
+    snapshot_tick_ = replicator_.tick();
     // Events are never held back, so a snapshot is charged at most one interval's bytes.
-    if (budgeted) budget_.spend(std::min(cost_of(out_.size() - before), snapshot_interval()), now);
+    if (subscription_.byte_budget != 0)
+      budget_.spend(std::min(cost_of(out_.size() - snapshot_start_), snapshot_interval()), now);
   }
   // Rules start on their first Activity, so it waits until they have all of a large world.
   if (up_to_date() || (outcome != Outcome::held && !in_step()))
     append(out_, std::exchange(after_snapshot_, {}));
-  if (turns_ && out_.size() > before) append(out_, encode_turn(++turns_->sent));
-  return true;
+  if (turns_ && out_.size() > snapshot_start_) append(out_, encode_turn(++turns_->sent));
 }
 
 bool ClientStream::finish_turn(uint32_t turn) {

@@ -56,8 +56,12 @@ class ClientStream {
   void send(const Bytes& message, Order order = Order::at_once);
   /// The same for an answer, which counts towards the budget. False if too much is waiting to be sent.
   bool answer(const Bytes& message, Order order, Time now);
-  /// Adds a snapshot, if one is due and allowed. False if the client is too far behind to go on.
-  bool send_snapshot(Cadence cadence, uint32_t last_input, Time now);
+  /// Whether the client is too far behind to go on.
+  bool too_slow() const;
+  /// What to ask of the replicator, unless the client may have no snapshot for now.
+  std::optional<replication::SnapshotRequest> begin_snapshot(Cadence cadence, uint32_t last_input, Time now);
+  /// Follows the replicator's answer to that, with nothing sent in between.
+  void end_snapshot(replication::Outcome outcome, Time now);
   bool has_output() const { return started_ && !out_.empty(); }
   /// One write.
   void flush();
@@ -103,6 +107,7 @@ class ClientStream {
   std::shared_ptr<Link> link_;
   bool started_ = false;
   Bytes out_, after_snapshot_;
+  size_t snapshot_start_ = 0;  // In `out_`.
 };
 
 }  // namespace arbiter::host

@@ -186,17 +186,27 @@ void SessionTable::answer(ConnectionId connection, const Bytes& message, Order o
     drop(*session, Reason::too_slow, "the client asked for more than it reads", now);
 }
 
-bool SessionTable::publish(const Bytes& status, Cadence cadence, Time now) {
-  bool has_output = false;
+bool SessionTable::publish(const Bytes& status, Cadence cadence, Time now, physics::Executor& executor) {
+  // These come first, since controllers are told of them.
+  for (Session& session : sessions_) {
+    if (session.stream().started() && session.stream().too_slow())
+      drop(session, Reason::too_slow, "the client fell too far behind in reading", now);
+  }
+
+  requests_.clear();
+  requesters_.clear();
   for (Session& session : sessions_) {
     ClientStream& stream = session.stream();
     if (!stream.started()) continue;
     stream.send(status);
-    if (!stream.send_snapshot(cadence, session.inputs().last_applied(), now))
-      drop(session, Reason::too_slow, "the client fell too far behind in reading", now);
-    has_output |= stream.has_output();
+    if (const auto request = stream.begin_snapshot(cadence, session.inputs().last_applied(), now)) {
+      requests_.push_back(*request);
+      requesters_.push_back(&stream);
+    }
   }
-  return has_output || !closing_.empty();
+  replicator_.write(requests_, now, executor);
+  for (size_t i = 0; i < requests_.size(); ++i) requesters_[i]->end_snapshot(requests_[i].outcome, now);
+  return !closing_.empty() || std::ranges::any_of(sessions_, &ClientStream::has_output, &Session::stream);
 }
 
 void SessionTable::flush() {

@@ -70,7 +70,7 @@ class SessionTable {
   /// Does nothing if the connection has ended.
   void answer(ConnectionId connection, const Bytes& message, Order order, Time now);
   /// Adds `status`, and the snapshots that are due, to the streams. Returns whether there is any output.
-  bool publish(const Bytes& status, Cadence cadence, Time now);
+  bool publish(const Bytes& status, Cadence cadence, Time now, physics::Executor& executor);
   /// One write for each client.
   void flush();
   /// Whether every client has been sent all of the newest tick, and the rules have answered it.
@@ -95,6 +95,8 @@ class SessionTable {
   std::list<Session> sessions_;
   std::unordered_map<ConnectionId, Session*> by_connection_;
   std::vector<ClientStream::Closing> closing_;
+  std::vector<replication::SnapshotRequest> requests_;  // Scratch,
+  std::vector<ClientStream*> requesters_;               // and whose each one is.
   Bans bans_;
   uint32_t names_given_ = 0;
 };

@@ -80,22 +80,34 @@ void Puppets::tick(uint32_t count) {
     replicator.advance(frame);
     frame = {.tick = frame.tick};
     moved_.clear();
-    for (Viewer& viewer : viewers) serve(viewer);
+    std::vector<Viewer*> all;
+    for (Viewer& viewer : viewers) all.push_back(&viewer);
+    serve(all, false);
   }
 }
 
-void Puppets::serve(Viewer& viewer, bool force) {
-  const size_t before = viewer.unread.size();
-  viewer.outcome = replicator.write(viewer.id, 0, force, now, viewer.unread);
-  if (viewer.outcome == replication::Outcome::sent) {
-    viewer.last_bytes = viewer.unread.size() - before;
-    ++viewer.sequence;
+void Puppets::serve(Viewer& viewer, bool force) { serve(std::array{&viewer}, force); }
+
+void Puppets::serve(std::span<Viewer* const> served, bool force) {
+  std::vector<wire::Bytes> written(served.size());
+  std::vector<replication::SnapshotRequest> requests;
+  for (size_t i = 0; i < served.size(); ++i) requests.push_back({served[i]->id, 0, force, &written[i]});
+  replicator.write(requests, now, *executor);
+
+  for (size_t i = 0; i < served.size(); ++i) {
+    Viewer& viewer = *served[i];
+    viewer.outcome = requests[i].outcome;
+    viewer.unread.insert(viewer.unread.end(), written[i].begin(), written[i].end());
+    if (viewer.outcome == replication::Outcome::sent) {
+      viewer.last_bytes = written[i].size();
+      ++viewer.sequence;
+    }
+    if (!viewer.reading) continue;
+    viewer.session.receive(viewer.unread, now);
+    viewer.unread.clear();
+    if (viewer.session.state() != client::Session::State::joined) FAIL(viewer.session.goodbye().text);
+    if (!replicator.acknowledge(viewer.id, viewer.sequence, now)) FAIL("an acknowledgement was refused");
   }
-  if (!viewer.reading) return;
-  viewer.session.receive(viewer.unread, now);
-  viewer.unread.clear();
-  if (viewer.session.state() != client::Session::State::joined) FAIL(viewer.session.goodbye().text);
-  if (!replicator.acknowledge(viewer.id, viewer.sequence, now)) FAIL("an acknowledgement was refused");
 }
 
 }  // namespace arbiter::test

@@ -58,8 +58,11 @@ class Puppets {
   replication::Time now{};
   replication::Replicator replicator;
   std::list<Viewer> viewers;
+  physics::Executor* executor = &physics::serial_executor();
 
  private:
+  void serve(std::span<Viewer* const> served, bool force);
+
   std::set<BodyNumber> moved_;
   std::map<BodyNumber, physics::BodyDef> redefined_;
   BodyNumber last_id_ = 0;

@@ -309,18 +309,22 @@ TEST_CASE("a seek resets every client's world, and its values") {
 }
 
 TEST_CASE("whatever a room does, each client holds exactly what is in its view") {
-  std::mt19937 random(GENERATE(range(0, 6)));
+  const int seed = GENERATE(range(0, 7));
+  const bool crowd = seed == 6;  // Large enough for threads to share its snapshots.
+  std::mt19937 random(seed);
   const auto one_in = [&](uint32_t n) { return random() % n == 0; };
   const auto any = [&](float size) { return static_cast<float>(random() % 2049) / 1024 * size - size; };
+  const std::unique_ptr<physics::Executor> threads = physics::make_thread_pool(3);
   Puppets room(kTenMetres);
+  room.executor = threads.get();
   const BodyNumber own = room.spawn({});
   const auto some_body = [&] {
     return std::next(room.states.begin(), static_cast<ptrdiff_t>(random() % room.states.size()))->first;
   };
   std::map<const Viewer*, replication::Subscription> asked;
 
-  for (int tick = 0; tick < 400; ++tick) {
-    if (asked.size() < 10 && one_in(10)) {
+  for (int tick = 0; tick < (crowd ? 100 : 400); ++tick) {
+    while (crowd ? asked.size() < 200 && !one_in(20) : asked.size() < 10 && one_in(10)) {
       const bool packed = !one_in(4);
       const replication::Subscription subscription{.packed = packed,
                                                    .compact = packed && one_in(2),
