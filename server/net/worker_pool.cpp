@@ -9,6 +9,14 @@ namespace arbiter::net {
 
 using host::Time;
 
+namespace {
+
+/// Rooms that come due within this of each other share a wake-up, which costs as much as a small room's tick.
+constexpr Time kLeastTimerGap = std::chrono::milliseconds(1);
+constexpr Time kSpareThreadLifetime = std::chrono::seconds(1);
+
+}  // namespace
+
 WorkerPool::WorkerPool(uint32_t cores) : cores_(cores), queue_(cores) {
   const Lock lock(mutex_);
   for (uint32_t i = 0; i <= cores; ++i) add_thread();
@@ -19,7 +27,7 @@ WorkerPool::~WorkerPool() {
   wait();
   const Lock lock(mutex_);
   quitting_ = true;
-  work_to_do_.notify_all();
+  for (std::condition_variable* alarm : sleepers_) alarm->notify_one();
 }
 
 host::Waker WorkerPool::start(host::Job job, Time period) {
@@ -51,13 +59,12 @@ void WorkerPool::add_thread() {
 
 void WorkerPool::work(Threads::iterator self) {
   std::jthread earlier;  // Joined after the lock is released.
+  std::condition_variable alarm;
   Lock lock(mutex_);
   while (!quitting_) {
     if (const auto id = queue_.start(now())) {
       run(*id, lock);
-    } else if (free_threads_ <= cores_ + 1) {
-      sleep(lock);
-    } else {
+    } else if (!sleep(alarm, lock)) {
       --free_threads_;
       earlier = std::exchange(retired_, std::move(*self));
       threads_.erase(self);
@@ -82,17 +89,35 @@ void WorkerPool::run(host::RunQueue::JobId id, Lock& lock) {
   if (jobs_.empty()) jobs_over_.notify_all();
 }
 
-// One free thread keeps the timer, and the others wait to be woken.
-void WorkerPool::sleep(Lock& lock) {
+Time WorkerPool::next_wake_up() const {
   const Time next = queue_.next_start();
-  if (next >= timer_at_) return work_to_do_.wait(lock);
-  timer_at_ = next;
-  work_to_do_.wait_until(lock, Clock::time_point(next));
-  if (timer_at_ == next) timer_at_ = Time::max();
+  return next == Time::min() ? next : std::max(next, timer_fired_ + kLeastTimerGap);
+}
+
+// One free thread keeps the timer, and the others wait to be woken.
+bool WorkerPool::sleep(std::condition_variable& alarm, Lock& lock) {
+  const auto is_spare = [&] { return free_threads_ > cores_ + 1 && !quitting_; };
+  const Time next = next_wake_up();
+  const bool keeps_timer = next < timer_at_;
+  sleepers_.push_back(&alarm);
+  bool timed_out = false;
+  if (keeps_timer) {
+    timer_at_ = next;
+    if (alarm.wait_until(lock, Clock::time_point(next)) == std::cv_status::timeout) timer_fired_ = next;
+    if (timer_at_ == next) timer_at_ = Time::max();
+  } else if (is_spare()) {
+    timed_out = alarm.wait_for(lock, kSpareThreadLifetime) == std::cv_status::timeout;
+  } else {
+    alarm.wait(lock);
+  }
+  const bool was_woken = std::erase(sleepers_, &alarm) == 0;
+  return was_woken || !timed_out || !is_spare();
 }
 
 void WorkerPool::wake_thread_if_needed() {
-  if (queue_.next_start() < timer_at_) work_to_do_.notify_one();
+  if (sleepers_.empty() || next_wake_up() >= timer_at_) return;
+  sleepers_.back()->notify_one();
+  sleepers_.pop_back();
 }
 
 }  // namespace arbiter::net

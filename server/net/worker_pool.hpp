@@ -4,6 +4,7 @@
 #include <list>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 #include "host/rooms/run_queue.hpp"
 #include "host/scheduler.hpp"
@@ -11,7 +12,8 @@
 namespace arbiter::net {
 
 /// The threads that run rooms, in the order that a host::RunQueue gives. There is one for each core and a
-/// spare, and more for as long as slow runs hold them all.
+/// spare, and more for as long as slow runs hold them all. The thread that ran last is woken first, since its
+/// memory is cached.
 class WorkerPool final : public host::Scheduler {
  public:
   explicit WorkerPool(uint32_t cores);
@@ -31,16 +33,20 @@ class WorkerPool final : public host::Scheduler {
   // These need the lock.
   void add_thread();
   void run(host::RunQueue::JobId id, Lock& lock);
-  void sleep(Lock& lock);
+  host::Time next_wake_up() const;
+  /// False if the thread has been spare for long.
+  bool sleep(std::condition_variable& alarm, Lock& lock);
   void wake_thread_if_needed();
 
   const uint32_t cores_;
   std::mutex mutex_;  // Guards what follows.
-  std::condition_variable work_to_do_, jobs_over_;
+  std::condition_variable jobs_over_;
   host::RunQueue queue_;
   std::unordered_map<host::RunQueue::JobId, host::Job> jobs_;
   uint32_t free_threads_ = 0;                // Those that are not in a job.
   host::Time timer_at_ = host::Time::max();  // When one of them will wake by itself.
+  host::Time timer_fired_{};
+  std::vector<std::condition_variable*> sleepers_;  // In the order in which they fell asleep.
   bool quitting_ = false;
   std::jthread retired_;  // The last to end. The next one joins it.
   Threads threads_;
