@@ -1,12 +1,14 @@
 // What recording costs. `recording:1` is its share of a tick on terrain, `recording:2` sets town beside lane,
 // `recording:3` records an hour of a match and seeks in it, and `recording:4` times the ticks that take a
-// checkpoint. `recording` is all four.
+// checkpoint. `recording` is those four. `recording:5` sets the ticks of a checkpoint beside the same ticks
+// with none, and `recording:6` does so at 60 ticks a second.
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <thread>
 
 #include "recording/playback.hpp"
 #include "recording/recorder.hpp"
@@ -17,6 +19,9 @@ namespace arbiter::bench {
 namespace {
 
 const uint32_t kCheckpointTicks = recording::RecorderOptions().checkpoint_interval_ticks;
+/// A checkpoint of town would be due after the spheres have rolled off the floor, so it is brought forward.
+const uint32_t kTownCheckpointTicks = kCheckpointTicks / 6;
+constexpr double kCompressing_ms = 400;
 
 /// The CPU time of the recorder's threads, since the room's executor is serial.
 double background_ms() { return cpu_ms(CLOCK_PROCESS_CPUTIME_ID) - cpu_ms(CLOCK_THREAD_CPUTIME_ID); }
@@ -113,7 +118,6 @@ double median_of(std::vector<double> values) {
 /// The worst of those shows what the machine itself adds. CPU time leaves out what other threads take of the
 /// core.
 Figures checkpoint_ticks_of(const Scene& scene, uint32_t interval_ticks, const std::string& name) {
-  constexpr double kCompressing_ms = 400;
   LiveRoom live(setup_of(scene), scene.settled_awake, interval_ticks);
   std::vector<double> before, during;
   double worst_cpu_ms = 0;
@@ -141,10 +145,83 @@ Figures checkpoint_ticks_of(const Scene& scene, uint32_t interval_ticks, const s
           {name + "_before_worst_ratio", std::ranges::max(before) / median_ms}};
 }
 
-/// A checkpoint of town would be due after the spheres have rolled off the floor, so it is brought forward.
 Figures checkpoint_ticks() {
   Figures figures = checkpoint_ticks_of(terrain(), kCheckpointTicks, "terrain");
-  std::ranges::move(checkpoint_ticks_of(town(), kCheckpointTicks / 6, "town"), std::back_inserter(figures));
+  std::ranges::move(checkpoint_ticks_of(town(), kTownCheckpointTicks, "town"), std::back_inserter(figures));
+  return figures;
+}
+
+using Pace = std::chrono::nanoseconds;
+
+/// The times of the ticks from the `first` on: `count` of them, or with 0 until the checkpoint that begins
+/// there has been compressed.
+std::vector<double> time_ticks(LiveRoom& live, uint32_t first, size_t count, Pace pace) {
+  using Clock = std::chrono::steady_clock;
+  for (uint32_t tick = 1; tick < first; ++tick) live.tick();
+  std::vector<double> times_ms;
+  auto due = Clock::now();
+  const auto tick = [&] {
+    std::this_thread::sleep_until(due += pace);
+    times_ms.push_back(live.tick());
+  };
+  if (count > 0) {
+    while (times_ms.size() < count) tick();
+  } else {
+    for (tick(); live.recorder->drafting();) tick();
+    const auto compressed = Clock::now() + std::chrono::duration<double, std::milli>(kCompressing_ms);
+    while (Clock::now() < compressed) tick();
+  }
+  live.finish_bytes();
+  return times_ms;
+}
+
+/// A checkpoint falls on the same ticks in every run, and the machine's own interruptions do not. So the
+/// median over the runs of each tick shows the first, and the runs with no checkpoint show the second.
+Figures against_no_checkpoint(const Scene& scene, uint32_t interval_ticks, Pace pace,
+                              const std::string& name) {
+  constexpr size_t kRuns = 3;
+  const recording::Setup setup = setup_of(scene);
+  uint32_t first = 0;
+  for (LiveRoom live(setup, scene.settled_awake, interval_ticks); !live.recorder->drafting(); ++first)
+    live.tick();
+
+  using Runs = std::array<std::vector<double>, kRuns>;
+  Runs with, without;
+  for (size_t run = 0; run < kRuns; ++run) {
+    for (Runs* runs : {&with, &without}) {
+      LiveRoom live(setup, scene.settled_awake, runs == &with ? interval_ticks : UINT32_MAX);
+      (*runs)[run] = time_ticks(live, first, with[0].size(), pace);
+    }
+  }
+  const auto usual = [](const Runs& runs) {
+    std::vector<double> times_ms;
+    for (size_t tick = 0; tick < runs[0].size(); ++tick) {
+      std::vector<double> each;
+      for (const std::vector<double>& run : runs) each.push_back(run[tick]);
+      times_ms.push_back(median_of(each));
+    }
+    return times_ms;
+  };
+  const double median_ms = median_of(usual(without));
+  Figures figures{{name + "_ticks", static_cast<double>(with[0].size())}, {name + "_median_ms", median_ms}};
+  for (const auto& [runs, label] :
+       {std::pair(&with, name + "_with"), std::pair(&without, name + "_without")}) {
+    double worst_ms = 0, slow = 0;
+    for (const std::vector<double>& run : *runs) {
+      worst_ms = std::max(worst_ms, std::ranges::max(run));
+      slow += static_cast<double>(std::ranges::count_if(run, [&](double ms) { return ms > 2 * median_ms; }));
+    }
+    figures.emplace_back(label + "_usual_worst_ratio", std::ranges::max(usual(*runs)) / median_ms);
+    figures.emplace_back(label + "_worst_ratio", worst_ms / median_ms);
+    figures.emplace_back(label + "_over_twice", slow / kRuns);
+  }
+  return figures;
+}
+
+Figures against_no_checkpoint(Pace pace) {
+  Figures figures = against_no_checkpoint(terrain(), kCheckpointTicks, pace, "terrain");
+  std::ranges::move(against_no_checkpoint(town(), kTownCheckpointTicks, pace, "town"),
+                    std::back_inserter(figures));
   return figures;
 }
 
@@ -220,7 +297,9 @@ Figures hour_of_a_match() {
 Figures measure(const Job& job) {
   select_simd(job);
   constexpr std::array kParts = {terrain_overhead, town_beside_lane, hour_of_a_match, checkpoint_ticks};
-  if (job.size > kParts.size()) throw std::invalid_argument("recording has the parts 1 to 4");
+  if (job.size == 5) return against_no_checkpoint(Pace::zero());
+  if (job.size == 6) return against_no_checkpoint(Pace(std::chrono::seconds(1)) / 60);
+  if (job.size > kParts.size()) throw std::invalid_argument("recording has the parts 1 to 6");
   Figures figures;
   for (uint32_t part = 1; part <= kParts.size(); ++part) {
     if (job.size == 0 || job.size == part) std::ranges::move(kParts[part - 1](), std::back_inserter(figures));
