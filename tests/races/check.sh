@@ -29,6 +29,13 @@ wait $main_room
 stop_server
 build/release/bin/arbiter replay --strict "$work" >/dev/null
 
+echo "races: the threads that share a crowd's snapshots"
+start_server "$arbiter" serve --listen 127.0.0.1:0 --threads 3 --record "$work/arena.arb" --log-level warning
+bots --count 2 --snapshot-rate 60 --predict &
+bots --count 56 --snapshot-rate 60
+wait $!
+stop_server
+
 echo "races: controllers, lockstep, resuming and TLS"
 ARBITER_PROGRAM=$arbiter node client/web/build/client.test.js >"$work/log" || fail "$(<"$work/log")"
 
