@@ -19,7 +19,7 @@ constexpr uint32_t kSlowReadsForStopAndWait = 2;
 
 bool SendWindow::has_room(Time now) {
   // On a long path a recovery would not show under stop-and-wait, so a second snapshot is tried now and then.
-  if (quickest_ >= reading_time_ / 2 && now - last_slow_read_ > kRemeasureEvery) {
+  if (quickest_ >= recovered_pace() - interval_ && now - last_slow_read_ > kRemeasureEvery) {
     slow_reads_ = std::min(slow_reads_, kSlowReadsForStopAndWait - 1);
   }
   if (slow_reads_ >= kSlowReadsForStopAndWait) return unacked_.empty();
@@ -42,23 +42,28 @@ bool SendWindow::acknowledge(uint32_t sequence, Time now) {
     measure(unacked_.front(), now);
     unacked_.pop_front();
     recent_acks_.push_back(now);
-    // A held snapshot waits up to an interval for its tick. The window grows only if it allows for that.
-    const Time memory = round_trip_ + std::max(kMaxQueueing, interval_ * 5 / 4);
+    const Time memory = round_trip_ + longest_gap();
     while (recent_acks_.size() > kMaxRecentAcks || now - recent_acks_.front() >= memory)
       recent_acks_.pop_front();
   }
   return true;
 }
 
+// A held snapshot waits up to an interval for its tick. The window grows only if it allows for that.
+Time SendWindow::longest_gap() const { return std::max(kMaxQueueing, interval_ * 5 / 4); }
+
 void SendWindow::measure(const Unacked& sent, Time now) {
   const Time took = now - sent.sent;
   const Time since_last = now - std::exchange(last_ack_, now);
   quickest_ = std::min(quickest_, took);
-  round_trip_ = sent.alone ? took : std::min(round_trip_, took);
+  // A slow client is still busy with the last snapshot, so even one that goes alone may have waited.
+  const bool may_have_waited = slow_reads_ > 0 && took < reading_time_ * 5 / 4;
+  round_trip_ = sent.alone && !may_have_waited ? took : std::min(round_trip_, took);
   if (sent.alone) {
-    if (took < reading_time_ / 2) slow_reads_ = 0;
-  } else if (since_last > kMaxQueueing && took > round_trip_ + kMaxQueueing) {
-    ++slow_reads_;
+    // One that was sent just as the client came to read is quick too, so it is the pace that counts.
+    if (since_last < recovered_pace() && slow_reads_ > 0) --slow_reads_;
+  } else if (since_last > longest_gap() && took > round_trip_ + kMaxQueueing) {
+    slow_reads_ = std::min(slow_reads_ + 1, kSlowReadsForStopAndWait);
     reading_time_ = since_last;
     last_slow_read_ = now;
   } else {

@@ -35,7 +35,11 @@ class SendWindow {
     bool alone = false;  // With none before it to queue behind.
   };
 
+  /// Between the acknowledgements of a client that keeps up.
+  Time longest_gap() const;
   void measure(const Unacked& sent, Time now);
+  /// Acknowledgements that come closer together than this show that a slow client has recovered.
+  Time recovered_pace() const { return reading_time_ * 3 / 4; }
 
   std::deque<Unacked> unacked_;
   std::deque<Time> recent_acks_;  // Their times, over about one round trip up to the last.

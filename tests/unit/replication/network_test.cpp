@@ -225,7 +225,7 @@ TEST_CASE(
   Truth truth;
   host::Settings settings = scribed(truth);
   settings.limits.max_backlog_bytes = 40'000;
-  BadNetwork network(court(), settings, 2);
+  BadNetwork network(court(), settings, GENERATE(range(0U, 8U)));
   Traveller &healthy = network.add(options, {}), &half = network.add(options, {}),
             &deaf = network.add(options, {});
   network.pass(2s);
