@@ -21,9 +21,18 @@ endforeach()
 add_compile_options(-flto -fignore-exceptions)
 add_link_options(-flto LINKER:--compress-relocations,-mllvm,-enable-merge-functions)
 
-# Clang runs Binaryen's optimiser after a link, at the link's level.
+# Binaryen shrinks a module after its link. The lowest memory is the far end of the stack, so it may assume that no
+# pointer is small, and fold offsets into loads.
 find_program(ARBITER_WASM_OPT wasm-opt REQUIRED)
 add_link_options(-Oz)
+function(arbiter_wasm_module name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${ARGN} arbiter_wasm_runtime)
+  set(features simd bulk-memory nontrapping-float-to-int sign-ext mutable-globals reference-types multivalue)
+  list(TRANSFORM features PREPEND --enable-)
+  add_custom_command(TARGET ${name} POST_BUILD VERBATIM
+    COMMAND ${ARBITER_WASM_OPT} ${features} -Oz --low-memory-unused $<TARGET_FILE:${name}> -o $<TARGET_FILE:${name}>)
+endfunction()
 
 # Every player downloads the module, so only what runs for each contact in each tick is compiled for speed.
 add_compile_options(-Os "SHELL:-include ${PROJECT_SOURCE_DIR}/client/prediction/wasm/small_algorithms.hpp")

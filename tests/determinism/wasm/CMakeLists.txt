@@ -1,3 +1,2 @@
 # Part of the WebAssembly build. It links the same objects as the predictor does.
-add_executable(arbiter-determinism module.cpp)
-target_link_libraries(arbiter-determinism PRIVATE arbiter_encoding arbiter_wasm_runtime)
+arbiter_wasm_module(arbiter-determinism module.cpp arbiter_encoding)
