@@ -118,6 +118,11 @@ inline constexpr float kRecycleDistance_m = 0.015F;
 /// A four-point manifold between convex shapes cannot gain a point, so it lasts longer. Tall stacks need it.
 inline constexpr float kFaceRecycleDistance_m = 0.04F;
 inline constexpr float kRecycleFraction = 0.1F;
+/// A body is long if its radius is this many times its inner radius. Its turns are then bounded axis by axis.
+inline constexpr float kLongBodyRatio = 8;
+/// A ball that rolls on a static face keeps its manifold for up to this many steps' travel. The rounding of
+/// its position bounds that, since the solver follows the separation without it.
+inline constexpr float kRollingRecycle_steps = 16;
 /// A fat AABB is extended along the motion, and padded by the lesser of a length and a part of the radius.
 inline constexpr uint32_t kBoxLookahead_steps = 4;
 inline constexpr float kBoxPadding_m = 0.04F;

@@ -23,3 +23,7 @@ foreach(engine arbiter jolt box3d)
 endforeach()
 
 add_test(NAME laws COMMAND laws-arbiter --first 1 --scenes 200)
+# At 20 ticks a second, one wall turns a walker into another.
+add_test(NAME laws-corner COMMAND laws-arbiter --first 400151 --scenes 1)
+# A rod at the spin limit passes close to the floor.
+add_test(NAME laws-spin-limit COMMAND laws-arbiter --first 406999 --scenes 1)

@@ -25,14 +25,19 @@ void subtract_product(Block& block, const Block& a, const Block& b) {
   }
 }
 
+/// The divisions form one chain, which is kept free of square roots by factoring as L D L' first.
 void factor_block(Block& block) {
+  Block rest = block;
+#pragma GCC unroll 6
   for (size_t j = 0; j < 6; ++j) {
-    Vector6 column = block[j];
-    for (size_t k = 0; k < j; ++k) add_scaled(column, block[k], -block[k][j]);
     // The matrix is I plus a positive semidefinite one, so only rounding can take a pivot below 1.
-    const double reciprocal = 1 / std::sqrt(std::max(column[j], 1.0));
-    for (size_t i = 0; i < 6; ++i) block[j][i] = i > j ? column[i] * reciprocal : 0;
-    block[j][j] = reciprocal;
+    const double inverse = 1 / std::max(rest[j][j], 1.0), root = std::sqrt(inverse);
+#pragma GCC unroll 6
+    for (size_t k = j + 1; k < 6; ++k) {
+      for (size_t i = k; i < 6; ++i) rest[k][i] -= rest[j][i] * rest[j][k] * inverse;
+      block[j][k] = rest[j][k] * root;
+    }
+    block[j][j] = root;
   }
 }
 

@@ -64,8 +64,9 @@ void ConstraintSystem::add(const Jacobian& j, const RowSpec& spec) {
   row.compliance = std::max({row.compliance, kMinCompliance * inverse_mass, 1e-30});
   if (inverse_mass < 1e-30) row.lower = row.upper = row.impulse = 0;
   if (row.lower > -kUnlimited)
-    row.penalty = kInitialPenalty * inverse_mass /
-                  (1 + kInitialPenalty * inverse_mass * std::abs(row.impulse) / kInitialPenalty_mps);
+    row.penalty =
+        kInitialPenalty * inverse_mass /
+        (1 + kInitialPenalty * inverse_mass * std::abs(row.impulse) / (slack_ * kInitialPenalty_mps));
   rows_.push_back(row);
 }
 
@@ -142,9 +143,10 @@ bool ConstraintSystem::update_friction_bounds() {
     }
     Row& twist = rows_[friction.twist];
     const double x = rows_[friction.twist + 1].impulse, y = rows_[friction.twist + 2].impulse;
-    const auto fits = [](const Row& row, double used, bool slips, double bound) {
-      const double misfit = (slips ? std::abs(used - bound) : used - bound) - kFrictionTolerance * bound;
-      return misfit * (dot(row.ja, row.ja) + dot(row.jb, row.jb)) <= kFrictionTolerance_mps;
+    const auto fits = [&](const Row& row, double used, bool slips, double bound) {
+      const double misfit =
+          (slips ? std::abs(used - bound) : used - bound) - kFrictionTolerance * std::sqrt(slack_) * bound;
+      return misfit * (dot(row.ja, row.ja) + dot(row.jb, row.jb)) <= slack_ * kFrictionTolerance_mps;
     };
     suits = suits && fits(rows_[friction.twist + 1], std::sqrt(x * x + y * y), friction.slip > 0, load) &&
             fits(twist, std::abs(twist.impulse), twist.weight == 0, moment);
@@ -159,7 +161,7 @@ bool ConstraintSystem::update_friction_bounds() {
 bool ConstraintSystem::update_multipliers() {
   bool converged = true;
   for (Row& row : rows_) {
-    if (row.penalty * std::abs(row.bounded - row.impulse) > kTolerance) {
+    if (row.penalty * std::abs(row.bounded - row.impulse) > slack_ * kTolerance) {
       row.penalty /= kStiffening;
       converged = is_factored_ = false;
     }
@@ -196,7 +198,7 @@ bool ConstraintSystem::minimize() {
         std::ranges::all_of(rows_, [](const Row& row) { return row.was_free == (row.weight > 0); });
     if (same && step == 1 && matches_matrix()) return true;
     // One short step does not prove convergence: it may only have released a stiff row.
-    short_steps = largest < kShortStep * kShortStep ? short_steps + 1 : 0;
+    short_steps = largest < slack_ * slack_ * kShortStep * kShortStep ? short_steps + 1 : 0;
     if (short_steps >= (same ? 1 : 3)) return true;
   }
   return false;
@@ -307,7 +309,7 @@ double ConstraintSystem::line_search() {
   double step = 1, low = 0, high = 1;
   for (int i = 1;; ++i) {
     const Slope slope = slope_at(step);
-    if (first_slope_ >= 0 || std::abs(slope.first) <= -1e-3 * first_slope_ ||
+    if (first_slope_ >= 0 || std::abs(slope.first) <= -1e-3 * slack_ * first_slope_ ||
         (step == 1 && slope.first < 0) || i == kMaxLineSteps)
       return step;
     (slope.first < 0 ? low : high) = step;

@@ -37,8 +37,9 @@ struct RowSpec {
 /// Permenter and Han, "An Unconstrained Convex Formulation of Compliant Contact", 2022, arXiv:2110.10107.
 class ConstraintSystem {
  public:
-  /// The first `movable` bodies are the unknowns.
-  void reset(uint32_t movable) {
+  /// The first `movable` bodies are the unknowns. `slack` multiplies the tolerances.
+  void reset(uint32_t movable, double slack = 1) {
+    slack_ = slack;
     matrix_.reset(movable_ = movable);
     work_ = 0;
   }
@@ -106,6 +107,7 @@ class ConstraintSystem {
   double line_search();
 
   uint32_t movable_ = 0;
+  double slack_ = 1;
   BlockCholesky matrix_;
   bool is_factored_ = false, has_base_ = false;
   std::span<const Motion6> unconstrained_;

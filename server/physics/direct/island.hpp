@@ -43,6 +43,7 @@ struct Island {
   std::vector<PairImpulse> pairs;
   std::vector<Vehicle*> vehicles;
   std::vector<IslandWheel> wheels;  // Those that have ground.
+  bool has_character = false;
 };
 
 }  // namespace arbiter::physics::direct

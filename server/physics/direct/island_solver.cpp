@@ -31,6 +31,10 @@ constexpr double kMaxWorkPerSubstep = 1000;
 /// A sub-step that ends at an impact allows this penetration, so that the contact takes no speed early.
 constexpr double kImpactDepth_m = 0.001;
 constexpr double kMaxProjectedTurn_rad = 0.1;
+/// A character is steered anew in each step, so its island needs the masses right but not the timing. Unless
+/// it has joints or wheels, its sub-steps and its tolerances are this many times as large.
+constexpr double kCharacterStride = 4;
+constexpr double kCharacterSlack = 25;
 
 DVec3 clamp_length(DVec3 v, double most) {
   const double size = length(v);
@@ -43,7 +47,8 @@ DVec3 clamp_length(DVec3 v, double most) {
 void IslandSolver::begin(Island& island) {
   assert(island.movable > 0 && island.movable <= island.bodies.size());
   island_ = &island;
-  system_.reset(island.movable);
+  const bool is_coarse = island.has_character && island.joints.empty() && island.vehicles.empty();
+  system_.reset(island.movable, is_coarse ? kCharacterSlack : 1);
   mass_ = kMinMass_kg;
   size_ = elapsed_s_ = stiffness_ = 0;
   for (const RigidBody& body : std::span(island.bodies).first(island.movable)) {
@@ -60,13 +65,14 @@ void IslandSolver::begin(Island& island) {
     if (joint.b < island.movable) size_ = std::max<double>(size_, length(joint.constraint->anchor_b));
   }
   shortest_s_ = settings_.substep_s / std::clamp(kMaxParts * kMaxParts / island.movable, 4U, kMaxParts);
+  longest_s_ = settings_.substep_s * (is_coarse ? kCharacterStride : 1);
 }
 
 void IslandSolver::step(Island& island, Collide collide) {
   begin(island);
   double impacts_left =
       std::min(kImpactsPerSubstep, 128.0 / island.movable) * settings_.step_s / settings_.substep_s;
-  double length_s = settings_.substep_s, curving_speed = 0;
+  double length_s = longest_s_, curving_speed = 0;
   while (elapsed_s_ < settings_.step_s) {
     const double left_s = settings_.step_s - elapsed_s_;
     if (is_over_budget()) {
@@ -128,7 +134,7 @@ double IslandSolver::next_length(double last_s) const {
   double fastest = 0;
   for (const RigidBody& body : island_->bodies)
     fastest = std::max(fastest, body.turn_rate(body.velocity.angular));
-  double seconds = std::min(stiffness_ < 0.2 ? 2 * last_s : last_s, settings_.substep_s);
+  double seconds = std::min(stiffness_ < 0.2 ? 2 * last_s : last_s, longest_s_);
   while (seconds > shortest_s_ && fastest * seconds > 0.9 * kMaxTurn_rad) seconds /= 2;
   return std::max(seconds, shortest_s_);
 }

@@ -8,7 +8,7 @@ namespace arbiter::physics::direct {
 
 struct IslandSettings {
   double step_s = 0;
-  double substep_s = 0;         // The nominal length, which is the longest.
+  double substep_s = 0;         // The nominal length.
   double bounce_threshold = 0;  // m/s
 };
 
@@ -58,7 +58,7 @@ class IslandSolver {
   Island* island_ = nullptr;
   double mass_ = 0, size_ = 0;  // Of the island, in kg and m.
   bool joints_loop_ = false;
-  double shortest_s_ = 0, elapsed_s_ = 0;
+  double shortest_s_ = 0, longest_s_ = 0, elapsed_s_ = 0;
   double stiffness_ = 0;  // The last geometric_stiffness().
 
   ConstraintSystem system_;

@@ -63,7 +63,7 @@ struct Substep {
 
   /// A stored impulse is the running mean over about one nominal sub-step.
   float blended(double stored, double impulse) const {
-    const double span = std::min(elapsed_s + seconds, nominal_s);
+    const double span = std::max(std::min(elapsed_s + seconds, nominal_s), seconds);
     const double mean = stored * std::max(1 - seconds / span, 0.0) + impulse * nominal_s / span;
     return std::abs(mean) > 1e-12 ? static_cast<float>(std::clamp(mean, -1e30, 1e30)) : 0;
   }

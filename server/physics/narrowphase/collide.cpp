@@ -72,15 +72,17 @@ Vec3 follow_child(const Collider& b, uint32_t child, const RelativeMotion& relat
   const auto* compound = std::get_if<CompoundRef>(&b.shape);
   const float whole = relative.spin - relative.spin_of_a;
   if (compound == nullptr || whole < tuning::kSpeculativeDistance_m) return {};
-  const auto [center, radius] = (*compound)->ball_around(child);
-  const Vec3 arm = center - relative.center_of_mass;
-  const float angle = length(relative.turn), rest = angle * (radius + angle * length(arm) / 2);
+  const auto& [center, half, radius] = (*compound)->enclosure(child);
+  const Vec swing = cross(relative.turn, rotate(b.pose.rotation, center - relative.center_of_mass));
+  // A long child that rolls about its own axis moves its surface far less than its ball's.
+  const Vec turn = abs(unrotate(b.pose.rotation, relative.turn)), box = half;
+  const float angle = length(turn), of_box = length(turn * box.yzx() + turn.yzx() * box);
+  const float rest = min(angle * radius, of_box * (1 + angle)) + angle * length(swing) / 2;
   if (kLeastSaving * rest > whole) return {};
-  const Vec3 swing = cross(relative.turn, rotate(b.pose.rotation, arm));
   path.motion += swing;
   path.coasting += swing;
   path.spin = relative.spin_of_a + rest;
-  return swing;
+  return swing.plain();
 }
 
 float collide_compounds(const Collider& a, const Collider& b, const RelativeMotion& relative,

@@ -37,6 +37,10 @@ void find_contact_points(const Convex& a, const Convex& b, const SeparatingAxis&
                             : a.center + axis.normal * (a.convex_radius + axis.separation / 2);
     return points.push_back(on_line, axis.separation);
   }
+  if (axis.has_point && (is_end_on(b, axis.normal, margin - axis.separation) ||
+                         is_end_on(a, axis.normal, margin - axis.separation)))
+    return points.push_back(axis.point, axis.separation);
+
   const SeparationRange range{axis.separation, margin};
   if (a.kind == Convex::plane) {
     clip_to_plane(Feature(b, -axis.normal), axis.normal, dot(axis.normal, a.center), range, points);
@@ -58,6 +62,15 @@ void find_contact_points(const Convex& a, const Convex& b, const SeparatingAxis&
   }
 }
 
+/// Takes the points along with b, by this fraction of its motion.
+void move_patch(Patch& patch, const SweepPath& path, float time) {
+  if (time == 0) return;
+  for (uint32_t i = 0; i < patch.count; ++i) {
+    patch.points[i] += (path.motion * time).plain();
+    patch.separations[i] -= path.closing(patch.normal) * time;
+  }
+}
+
 }  // namespace
 
 SeparatingAxis find_separating_axis(const Convex& a, const Convex& b, const SweepPath& path) {
@@ -73,8 +86,10 @@ SeparatingAxis find_separating_axis(const Convex& a, const Convex& b, const Swee
 bool advance_conservatively(const Convex& a, const Convex& b, const SweepPath& path, float tolerance,
                             TimeOfImpact& toi) {
   constexpr int kMaxSteps = 32;
-  // A bare segment stops short: once on another segment or a triangle, it would have no normal.
-  const float short_by = b.kind == Convex::segment && b.convex_radius == 0 ? tolerance * 0.75F : 0;
+  // A bare segment stops short: once on another segment or a triangle, it would have no normal. So does a
+  // hull, which would need EPA.
+  const bool stops_short = b.kind == Convex::hull || (b.kind == Convex::segment && b.convex_radius == 0);
+  const float short_by = stops_short ? tolerance * 0.75F : 0;
   for (int step = 0; step < kMaxSteps; ++step) {
     const float closing = path.closing(toi.axis.normal);
     if (closing <= 0) return false;
@@ -123,11 +138,14 @@ void add_patch(const ContactPoints& points, Vec normal, float time, const SweepP
       patch.separations[i] = four.separations[i];
     }
   }
-  if (time == 0) return;
-  for (uint32_t i = 0; i < patch.count; ++i) {
-    patch.points[i] -= (path.motion * time).plain();
-    patch.separations[i] += path.closing(normal) * time;
-  }
+  move_patch(patch, path, -time);
+}
+
+void extend_patch(Patch& patch, ContactPoints& points, const SweepPath& path) {
+  move_patch(patch, path, patch.time);
+  for (uint32_t i = 0; i < patch.count; ++i) points.push_back(patch.points[i], patch.separations[i]);
+  reduce_points(points, patch);
+  move_patch(patch, path, -patch.time);
 }
 
 void add_contact_patch(const Convex& a, const Convex& b, const TimeOfImpact& toi, const SweepPath& path,

@@ -39,6 +39,13 @@ constexpr bool arrives_at_end(float separation, float closing) {
          separation <= closing + 2 * tuning::kTouchDistance_m;
 }
 
+/// Whether a capsule stands so steeply along `normal` that only its end can come within `margin`.
+inline bool is_end_on(const Convex& c, Vec normal, float margin) {
+  if (c.kind != Convex::segment) return false;
+  const float rise = 2 * std::abs(dot(c.half, normal));
+  return rise > margin && rise * rise > length_squared(c.half);
+}
+
 /// As the overload with a Reach, but in a planar world the normal of a penetration stays in the plane.
 SeparatingAxis find_separating_axis(const Convex& a, const Convex& b, const SweepPath& path);
 
@@ -55,6 +62,8 @@ bool find_time_of_impact(const Convex& a, const Convex& b, const SweepPath& path
 /// Appends a patch of the points, which were found at `time`, if there are any.
 void add_patch(const ContactPoints& points, Vec normal, float time, const SweepPath& path,
                std::vector<Patch>& patches);
+/// Reduces these points, found at the patch's time, together with its own. There must be room for four more.
+void extend_patch(Patch& patch, ContactPoints& points, const SweepPath& path);
 
 /// Appends the patch of the two features that meet at the time of impact.
 void add_contact_patch(const Convex& a, const Convex& b, const TimeOfImpact& toi, const SweepPath& path,

@@ -20,6 +20,7 @@ struct SupportPlane {
   Vec normal;
   float offset = 0;
   float time = 0;
+  std::optional<uint32_t> patch;  // The index of that contact's.
 
   bool covers(Vec point) const { return dot(point, normal) <= offset + kTouchDistance_m; }
   bool covers(const Convex& triangle) const {
@@ -60,7 +61,9 @@ class MeshContact {
  public:
   /// Works in the mesh's frame. If b rests on a face, `path` is projected to slide along it.
   MeshContact(const Convex& b, SweepPath& path, CollisionScratch& scratch)
-      : b_(b), path_(path), patches_(scratch.patches), pending_(scratch.pending) {}
+      : b_(b), path_(path), patches_(scratch.patches), pending_(scratch.pending) {
+    path_.cache = &simplex_;
+  }
 
   /// Returns the least separation that it finds.
   float run(std::vector<Candidate>& candidates) {
@@ -72,13 +75,14 @@ class MeshContact {
       if (candidate != ground_ && test_edges(*candidate)) pending_[kept++] = candidate;
     }
     pending_.resize(kept);
-    std::ranges::sort(pending_, {}, [](const Candidate* candidate) {
+    for (Candidate* candidate : pending_) {
       // At the edge of a block, the top face that b lies on must sort before the side face.
-      const auto& [axis, time] = candidate->toi;
-      const float lead =
-          dot(axis.normal, candidate->triangle.normal) > tuning::kInternalEdgeCosine ? kTouchDistance_m : 0;
-      return std::tuple{time, axis.separation - lead, candidate};
-    });
+      const SeparatingAxis& axis = candidate->toi.axis;
+      const bool is_flat = dot(axis.normal, candidate->triangle.normal) > tuning::kInternalEdgeCosine;
+      candidate->rank = axis.separation - (is_flat ? kTouchDistance_m : 0);
+    }
+    if (kept > 1)
+      std::ranges::sort(pending_, {}, [](const Candidate* c) { return std::tuple{c->toi.time, c->rank, c}; });
     for (const Candidate* candidate : pending_) {
       const size_t index = patches_.size();
       const uint32_t supports = supports_.size();
@@ -88,6 +92,7 @@ class MeshContact {
           supports_.size() > supports)
         supports_.remove(supports);
     }
+    finish_resting();
     return distance_;
   }
 
@@ -134,6 +139,7 @@ class MeshContact {
       rest_on(supports_[0], candidate.triangle);
       return false;
     }
+    simplex_ = {};
     if (!candidate.has_axis || candidate.on_face || path_.planar)
       candidate.toi = {find_separating_axis(candidate.triangle, b_, path_)};
     distance_ = min(distance_, candidate.toi.axis.separation);
@@ -187,17 +193,39 @@ class MeshContact {
   }
 
   void accept(const Candidate& candidate) {
-    const size_t before = patches_.size();
+    const auto next = static_cast<uint32_t>(patches_.size());
     add_contact_patch(candidate.triangle, b_, candidate.toi, path_, patches_);
-    if (supports_.full() || (patches_.size() == before && &candidate != ground_)) return;
+    const auto patch = patches_.size() > next ? std::optional(next) : std::nullopt;
+    if (supports_.full() || (!patch && &candidate != ground_)) return;
     const Vec normal = candidate.toi.axis.normal;
-    supports_.push_back({normal, support_distance(candidate.triangle, normal), candidate.toi.time});
+    supports_.push_back({normal, support_distance(candidate.triangle, normal), candidate.toi.time, patch});
   }
 
   void rest_on(const SupportPlane& under, const Convex& triangle) {
-    if (b_.kind == Convex::point) return;
-    if (!underside_ || underside_->over != &under) underside_.emplace(b_, path_, under);
-    add_patch_along(triangle, underside_->feature, under.normal, under.time, path_, patches_);
+    if (b_.kind == Convex::point || is_end_on(b_, under.normal, path_.margin(under.normal))) return;
+    if (!underside_ || underside_->over != &under) {
+      finish_resting();
+      underside_.emplace(b_, path_, under);
+    }
+    const Feature& feature = underside_->feature;
+    if (!path_.occluders.empty())
+      return add_patch_along(triangle, feature, under.normal, under.time, path_, patches_);
+    if (resting_.size() + 2 * feature.count + 10 > ContactPoints::kCapacity) finish_resting();
+    clip(Feature(triangle, under.normal), feature, under.normal, {.max = path_.margin(under.normal)},
+         resting_);
+  }
+
+  /// Reduces the points on all the triangles under a support plane together with that plane's own. Without
+  /// those, the outline would have a notch, and one of b's corners could lose its place to it.
+  void finish_resting() {
+    if (resting_.empty()) return;
+    const SupportPlane& under = *underside_->over;
+    if (under.patch) {
+      extend_patch(patches_[*under.patch], resting_, path_);
+    } else {
+      add_patch(resting_, under.normal, under.time, path_, patches_);
+    }
+    resting_.clear();
   }
 
   const Convex& b_;
@@ -207,8 +235,10 @@ class MeshContact {
   const Candidate* ground_ = nullptr;  // The face that b rests on most deeply.
   float ground_height_ = tuning::kLinearSlop_m;
   float distance_ = kInfinity;
+  SimplexCache simplex_;                           // Lasts for the sweep against one triangle.
   FixedList<SupportPlane, kMaxPatches> supports_;  // The ground's is the first.
   std::optional<Underside> underside_;
+  ContactPoints resting_;  // Of that underside, and not yet in a patch.
 };
 
 }  // namespace

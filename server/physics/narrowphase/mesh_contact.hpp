@@ -14,6 +14,7 @@ struct Candidate {
   uint32_t active_edges;  // As in Triangle, with the side that faces b as the front.
   bool on_face = false;   // b's deepest point projects inside the triangle.
   bool has_axis = false;  // The mid phase has left the separating axis in `toi`.
+  float rank = 0;         // Orders those with one time of impact, the lowest first.
   TimeOfImpact toi;
 };
 

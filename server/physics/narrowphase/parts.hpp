@@ -26,7 +26,11 @@ template <class MakeBox, class Visit>
 void for_each_part(const Collider& c, const MakeBox& box, const Visit& visit) {
   const auto* compound = std::get_if<CompoundRef>(&c.shape);
   if (compound == nullptr) return visit(c, 0U);
-  (*compound)->find(local_box(c.pose, box()), [&](uint32_t index) {
+  const Aabb wanted = box();
+  (*compound)->find(local_box(c.pose, wanted), [&](uint32_t index) {
+    // Turning a wide box into the compound's axes makes it far larger.
+    const Compound::Enclosure& around = (*compound)->enclosure(index);
+    if (!overlaps(wanted, box_around(c.pose * around.center, splat(around.radius)))) return;
     const Child& child = (*compound)->children()[index];
     visit(Collider{child.shape, surface_of(child, c.surface), c.pose * child.pose}, index);
   });

@@ -136,9 +136,13 @@ class ShapeCast {
         const Convex& triangle = candidate.triangle;
         const float distance = distance_to_plane(triangle, piece, direction);
         if (distance > reach_) return;
-        if (!is_over(triangle, piece.center + direction * distance + support(piece, -triangle.normal)))
-          return beside.emplace_back(triangle, distance);
-        against_piece(triangle, piece, mesh.axes);
+        const Vec foot = piece.center + direction * distance + support(piece, -triangle.normal);
+        if (!is_over(triangle, foot)) return beside.emplace_back(triangle, distance);
+        if (piece.convex_radius == 0 || distance * -dot(direction, triangle.normal) <= 2 * kCastTolerance_m)
+          return against_piece(triangle, piece, mesh.axes);
+        reach_ = distance;
+        hit = {distance, (mesh.axes * (foot - triangle.normal * piece.convex_radius)).plain(),
+               (mesh.axes * triangle.normal).plain()};
       });
       for (const auto& [triangle, distance] : beside) {
         if (distance <= reach_) against_piece(triangle, piece, mesh.axes);

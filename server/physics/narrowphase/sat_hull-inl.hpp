@@ -60,9 +60,9 @@ class HullSat {
     wanted = wanted & (max(face.clearance, over_triangle + min(dot(up, broadcast(way)), 0)) <= margin);
     if (!any(wanted)) return wanted;
 
-    const Best edge = test_edges(hull);
     const LaneMask face_wins = face.separation > over_triangle + collision::kFacePreference_m;
     const Lanes of_faces = select(face_wins, face.separation, over_triangle);
+    const Best edge = test_edges(hull, select(wanted, min(of_faces, 0), kInfinity));
     const LaneMask edge_wins = edge.separation > of_faces + collision::kFacePreference_m;
     store(flush_to_zero(select(edge_wins, edge.separation, of_faces)), separations_.data());
     store(select(edge_wins, edge.feature + kMaxFaces, select(face_wins, face.feature, -1)), features_.data());
@@ -111,12 +111,19 @@ class HullSat {
     return best;
   }
 
-  /// A feature is three times the hull's edge, plus the triangle's.
-  HWY_INLINE Best test_edges(const Hull& hull) const {
+  /// A feature is three times the hull's edge, plus the triangle's. If the triangle's middle is under `least`
+  /// over both faces of an edge, that edge cannot separate by more, and is left out.
+  HWY_INLINE Best test_edges(const Hull& hull, Lanes least) const {
+    std::array<LaneMask, kMaxFaces> is_above;
+    for (size_t i = 0; i < hull.faces().size(); ++i)
+      is_above[i] = height(i, 0) + height(i, 1) + height(i, 2) > 3 * least;
+
     Best best{-kInfinity, 0, -kInfinity};
-    float feature = 0;
     for (const Hull::Edge& edge : hull.edges()) {
       const auto [p, q] = edge.faces;
+      const LaneMask matters = is_above[p] | is_above[q];
+      if (!any(matters)) continue;
+      auto feature = static_cast<float>(3 * (&edge - hull.edges().data()));
       HWY_UNROLL(3)
       for (size_t from = 0; from < 3; ++from, ++feature) {
         const size_t to = (from + 1) % 3, tip = (from + 2) % 3;
@@ -125,7 +132,7 @@ class HullSat {
         const Lanes of_p = abs(rise_q), of_q = abs(rise_p);
         const Lanes squared = of_p * of_p + of_q * of_q + of_p * of_q * (2 * edge.cosine);
         const Lanes apart = of_p * height(p, from) + of_q * height(q, from);
-        const LaneMask faces_hull = apart <= of_p * height(p, tip) + of_q * height(q, tip);
+        const LaneMask faces_hull = matters & (apart <= of_p * height(p, tip) + of_q * height(q, tip));
         // Across a blade's edge the two normals cancel, and leave no reliable axis.
         const LaneMask valid = faces_hull & (rise_p * rise_q < -1e-20F) & (squared > of_p * of_q * 1e-3F);
         const Lanes to_unit = 1 / sqrt(max(squared, 1e-30F));

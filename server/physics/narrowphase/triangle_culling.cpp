@@ -1,6 +1,6 @@
 // The mid phase. The octree finds every triangle in a box, and a sphere touches about one in eight of them.
 // The rest are culled here, one in each SIMD lane: b's height over a triangle's plane and its distance beyond
-// an edge are at right angles, so together they bound its distance.
+// an edge are at right angles, so together they bound its distance. Then come the axes that suit b's kind.
 
 #include <bit>
 
@@ -45,12 +45,40 @@ HWY_INLINE LaneMask are_near(const collision::SweptBounds& bounds, const Triangl
   const Lanes height = max(abs(dot(corners[0] - center, normal)) - span_of(bounds, normal), 0);
   const Lanes room = bounds.radius * bounds.radius - height * height;
   LaneMask near = (Lanes(0) <= room) & (area_squared > 1e-30F);
-  for (size_t i = 0; i < 3; ++i) {
+  // A round shape gets a better axis later.
+  for (size_t i = 0; i < 3 && bounds.arm_count > 2; ++i) {
     const Vec3s inward = cross(normal, edges[i]);
     const Lanes beyond = max(dot(corners[i] - center, inward) - span_of(bounds, inward), 0);
     near = near & (beyond * beyond <= room * dot(edges[i], edges[i]));
   }
   return near;
+}
+
+/// Returns the lanes in which this axis, of any length, does not separate the triangle from the bounds.
+HWY_INLINE LaneMask overlap_along(const collision::SweptBounds& bounds, const Triangles& corners,
+                                  const Vec3s& axis) {
+  const Vec3s center = broadcast(bounds.center);
+  const Lanes p = dot(corners[0] - center, axis), q = dot(corners[1] - center, axis),
+              r = dot(corners[2] - center, axis);
+  const Lanes gap = max(max(min(min(p, q), r), -max(max(p, q), r)) - span_of(bounds, axis), 0);
+  return gap * gap <= bounds.radius * bounds.radius * dot(axis, axis);
+}
+
+/// The shortest way from the triangle's edges to a sphere's or a capsule's core, halfway through its motion.
+HWY_INLINE Vec3s way_from_edges(const collision::SweptBounds& bounds, const Triangles& corners) {
+  const Vec3s half = broadcast(bounds.arms[1]);
+  const float squared = length_squared(bounds.arms[1]), per_squared = squared > 0 ? 1 / squared : 0;
+  Vec3s shortest = splat(1e15F);
+  for (size_t i = 0; i < 3; ++i) {
+    const Vec3s edge = corners[(i + 1) % 3] - corners[i], offset = broadcast(bounds.center) - corners[i];
+    const Lanes own = dot(edge, edge) + 1e-30F, both = dot(edge, half);
+    const Lanes along_edge = dot(offset, edge), along_core = dot(offset, half);
+    const Lanes free = (along_edge * squared - along_core * both) / max(own * squared - both * both, 1e-20F);
+    const Lanes on_core = clamp((clamp(free, 0, 1) * both - along_core) * per_squared, -1, 1);
+    const Vec3s way = offset + half * on_core - edge * clamp((along_edge + on_core * both) / own, 0, 1);
+    shortest = select(dot(way, way) < dot(shortest, shortest), way, shortest);
+  }
+  return shortest;
 }
 
 }  // namespace
@@ -64,6 +92,10 @@ void cull_triangles(const collision::PlacedMesh& mesh, const TriangleBatch& batc
     Vec3s normal;
     LaneMask near = are_near(bounds, corners, normal);
     if (!any(near)) continue;
+    for (int i = 0; i < (b.kind == Convex::box ? 3 : b.kind <= Convex::segment ? 1 : 0); ++i) {
+      const Vec3s axis = b.kind == Convex::box ? broadcast(b.axes[i]) : way_from_edges(bounds, corners);
+      near = near & overlap_along(bounds, corners, axis);
+    }
     const LaneMask behind = dot(corners[0] - broadcast(b.center), normal) > 0;
     normal = select(behind, -normal, normal);
 

@@ -63,17 +63,17 @@ std::vector<uint8_t> find_active_edges(std::span<const Vec3> vertices,
 
   // A counting sort by the lower vertex, which leaves each vertex's end in `ends`.
   std::vector<uint32_t> ends(vertices.size());
-  FullVector<uint64_t> edges(3 * triangles.size());  // The higher vertex << 32 | the id.
+  std::vector<uint32_t> edges(3 * triangles.size());
   for_each_edge([&](uint32_t edge) { ++ends[reader.low(edge)]; });
   std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
-  for_each_edge(
-      [&](uint32_t edge) { edges[ends[reader.low(edge)]++] = uint64_t{reader.high(edge)} << 32 | edge; });
+  for_each_edge([&](uint32_t edge) { edges[ends[reader.low(edge)]++] = edge; });
 
   std::vector<uint8_t> active(triangles.size(), 0b111'111);
+  std::vector<uint64_t> around;  // One vertex's edges: the higher vertex << 32 | the id.
   uint32_t start = 0;
   for (const uint32_t end : ends) {
-    const std::span<uint64_t> around = std::span(edges).subspan(start, end - start);
-    start = end;
+    around.clear();
+    for (; start < end; ++start) around.push_back(uint64_t{reader.high(edges[start])} << 32 | edges[start]);
     const auto hide_if_shared = [&](size_t i, size_t j) {
       if (around[i] >> 32 == around[j] >> 32)
         reader.hide(static_cast<uint32_t>(around[i]), static_cast<uint32_t>(around[j]), active);

@@ -31,7 +31,7 @@ Compound::Compound(std::vector<Child> children) {
                                 std::to_string(count));
   }
   children_.reserve(count);
-  balls_.reserve(count);
+  enclosures_.reserve(count);
   for (Child& child : children) {
     if (const auto* nested = std::get_if<CompoundRef>(&child.shape)) {
       for (const Child& inner : (*nested)->children()) children_.push_back(lift(inner, child));
@@ -50,10 +50,10 @@ Compound::Compound(std::vector<Child> children) {
       throw std::invalid_argument("a compound has a child whose size or pose is not finite");
     }
     // Only a convex child can turn, and a mesh would cost a pass over its vertices.
-    const Vec3 center = boxes.back().center();
-    balls_.push_back({center, is_mesh(child.shape)
-                                  ? length(boxes.back().half_size())
-                                  : outer_radius(child.shape, to_local(child.pose, center))});
+    const Vec3 center = boxes.back().center(), half = boxes.back().half_size();
+    enclosures_.push_back(
+        {center, half,
+         is_mesh(child.shape) ? length(half) : outer_radius(child.shape, to_local(child.pose, center))});
   }
   tree_ = build_octree(static_cast<uint32_t>(count), [&](uint32_t index) { return boxes[index]; },
                        {.max_depth = kMaxOctreeDepth, .max_items = 1});

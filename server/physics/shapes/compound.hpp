@@ -34,12 +34,12 @@ class Compound {
 
   std::span<const Child> children() const { return children_; }
   Aabb bounds() const { return bounds_; }
-  /// Holds a child, in the compound's space.
-  struct Ball {
-    Vec3 center;
+  /// A box and a ball about one centre, which each hold a child, in the compound's space.
+  struct Enclosure {
+    Vec3 center, half_size;
     float radius = 0;
   };
-  Ball ball_around(uint32_t child) const { return balls_[child]; }
+  const Enclosure& enclosure(uint32_t child) const { return enclosures_[child]; }
   bool has_triggers() const { return has_triggers_; }
   bool has_solids() const { return has_solids_; }
   /// Whether any child has a material of its own.
@@ -54,7 +54,7 @@ class Compound {
 
  private:
   std::vector<Child> children_;
-  std::vector<Ball> balls_;
+  std::vector<Enclosure> enclosures_;
   Octree tree_;
   Aabb bounds_;
   bool has_triggers_ = false;

@@ -32,9 +32,9 @@ HWY_FLATTEN void find_triangles(const Mesh& mesh, const Aabb& box, TriangleBatch
                                 TriangleVisitor visit) {
   constexpr uint32_t kGroup = OctreeNode::kLanes;
   const bool finished = traverse_box(mesh.nodes().data(), box, [&](const LeafList& leaves) HWY_ATTR {
+    for (uint32_t i = 0; i < leaves.size; ++i) prefetch_rows(mesh, leaves[i]);
     for (uint32_t i = 0; i < leaves.size; ++i) {
       const OctreeLink leaf = leaves[i];
-      prefetch_rows(mesh, leaves[std::min(i + 1, leaves.size - 1)]);
       uint32_t done = 0;
       do {
         if (done % kGroup == 0 && batch.count + kGroup > TriangleBatch::kCapacity && !batch.flush(visit))

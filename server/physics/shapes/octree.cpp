@@ -33,15 +33,14 @@ struct Siblings {
   }
 };
 
-/// Items, and as much room to sort them into.
 struct Cell {
-  std::span<OctreeItem> items, spare;
+  std::span<OctreeItem> items;
   uint32_t first;  // The place of its first item in the tree's order.
 };
 
 /// Splits the items into two halves, neither empty.
 std::array<Cell, 2> halve(const Cell& cell) {
-  const auto [items, sorted, first] = cell;
+  const auto [items, first] = cell;
   assert(items.size() >= 2);
   Float4 low = Float4{} + kInfinity, high = -low;
   for (const OctreeItem& item : items) {
@@ -53,20 +52,18 @@ std::array<Cell, 2> halve(const Cell& cell) {
   for (int other = 1; other < 4; ++other) axis = spread[other] > spread[axis] ? other : axis;
   const float middle = low[axis] * 0.5F + high[axis] * 0.5F;
 
-  // Writing every item to both ends costs less than a branch that cannot be predicted.
-  size_t below = 0, end = items.size();
-  for (const OctreeItem item : items) {
-    sorted[below] = sorted[end - 1] = item;
-    const size_t is_below = item.key[axis] < middle ? 1 : 0;
-    below += is_below;
-    end -= 1 - is_below;
+  // Swapping every item costs less than a branch that cannot be predicted.
+  size_t below = 0;
+  for (OctreeItem& item : items) {
+    const bool is_below = item.key[axis] < middle;
+    std::swap(item, items[below]);
+    below += is_below ? 1 : 0;
   }
   if (below == 0 || below == items.size()) {  // They are all in one place.
-    std::ranges::sort(sorted, {}, &OctreeItem::id);
+    std::ranges::sort(items, {}, &OctreeItem::id);
     below = items.size() / 2;
   }
-  return {Cell{sorted.first(below), items.first(below), first},
-          Cell{sorted.subspan(below), items.subspan(below), first + static_cast<uint32_t>(below)}};
+  return {Cell{items.first(below), first}, Cell{items.subspan(below), first + static_cast<uint32_t>(below)}};
 }
 
 class OctreeBuilder {
@@ -74,7 +71,7 @@ class OctreeBuilder {
   OctreeBuilder(uint32_t count, FunctionRef<Aabb(uint32_t)> box_of, uint32_t max_items, bool planar)
       : box_of_(box_of), max_items_(std::max(max_items, 1U)) {
     const Vec3 axes{1, 1, planar ? 0.0F : 1.0F};
-    items_.reserve(2 * size_t{count});
+    items_.reserve(count);
     for (uint32_t id = 0; id < count; ++id) {
       const Aabb box = box_of(id);
       const Vec3 center = (box.min * 0.5F + box.max * 0.5F) * axes;
@@ -89,9 +86,7 @@ class OctreeBuilder {
     tree_.nodes.reserve(count / max_items_ / 3 + 1);
     tree_.nodes.emplace_back();
     if (count > 0) {
-      items_.resize(2 * count);
-      const Cell all{std::span(items_).first(count), std::span(items_).last(count), 0};
-      const Siblings top = split(all, 3 * std::min(max_depth, kMaxOctreeDepth));
+      const Siblings top = split({items_, 0}, 3 * std::min(max_depth, kMaxOctreeDepth));
       tree_.nodes[0] = top.node;
       tree_.stats.depth = top.height + (top.count > 1 ? 1 : 0);
       assert(tree_.stats.depth <= kMaxOctreeDepth);

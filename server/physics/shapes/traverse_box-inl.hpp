@@ -61,11 +61,13 @@ HWY_INLINE bool traverse_box(const OctreeNode* nodes, const Aabb& query, const V
   // An infinite box would overlap the unused lanes.
   constexpr Vec3 kLargest = splat(std::numeric_limits<float>::max());
   const Aabb box{max(query.min, -kLargest), min(query.max, kLargest)};
-  std::array<uint32_t, OctreeNode::kLanes*(kMaxOctreeDepth + 2)> stack;
+  // The first nodes are taken breadth first, so that their cache misses overlap. Depth first bounds the rest.
+  constexpr uint32_t kBreadthFirst = 24;
+  std::array<uint32_t, OctreeNode::kLanes*(kBreadthFirst + kMaxOctreeDepth + 2)> open;
   LeafList leaves;
-  uint32_t size = 0, found = 0;
-  for (const OctreeNode* node = nodes;; node = nodes + stack[--size]) {
-    assert(size + OctreeNode::kLanes <= stack.size());
+  uint32_t first = 0, end = 0, found = 0;
+  for (const OctreeNode* node = nodes;; node = nodes + open[first < kBreadthFirst ? first++ : --end]) {
+    assert(end + OctreeNode::kLanes <= open.size());
     for (uint32_t lane = 0; lane < OctreeNode::kLanes; lane += kNodeStride) {
       const auto along = [&](int axis) HWY_ATTR {
         return spans_meet(hn::Load(kNodeTag, &node->sides[axis][lane]),
@@ -77,14 +79,14 @@ HWY_INLINE bool traverse_box(const OctreeNode* nodes, const Aabb& query, const V
       const NodeWords indices = hn::ConcatEven(kWordTag, high, low),
                       counts = hn::ConcatOdd(kWordTag, high, low);
       const auto is_branch = counts == hn::Zero(kWordTag), is_leaf = hn::AndNot(is_branch, meets);
-      size += append(indices, hn::And(is_branch, meets), &stack[size]);
+      end += append(indices, hn::And(is_branch, meets), &open[end]);
       append(indices, is_leaf, &leaves.indices[found]);
       found += append(counts, is_leaf, &leaves.counts[found]);
     }
-    if (size > 0 && HWY_LIKELY(found < LeafList::kVisitAt)) continue;
+    if (first < end && HWY_LIKELY(found < LeafList::kVisitAt)) continue;
     leaves.size = std::exchange(found, 0);
     if (!visit(leaves)) return false;
-    if (size == 0) return true;
+    if (first == end) return true;
   }
 }
 

@@ -16,6 +16,7 @@
 #include <cassert>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 HWY_BEFORE_NAMESPACE();
 namespace arbiter::physics::HWY_NAMESPACE {
@@ -154,18 +155,21 @@ HWY_INLINE void store_transposed(const Quad& quad, const auto& records, auto fie
   store_blocks<kFloats, kFirst + 3>(blocks.w.raw, records, field);
 }
 
-/// Exchanges the odd 128-bit blocks of one with the even blocks of the other. Its own inverse.
-HWY_INLINE void exchange_blocks(Lanes& low, Lanes& high) {
-  const Lanes evens = hn::OddEvenBlocks(hn::SwapAdjacentBlocks(high.raw), low.raw);
-  high = hn::OddEvenBlocks(high.raw, hn::SwapAdjacentBlocks(low.raw));
-  low = evens;
+/// Exchanges the odd 128-bit blocks of one with the even blocks of the other. Its own inverse. Highway would
+/// take two instructions for each.
+template <size_t... kLane>
+HWY_INLINE void exchange_blocks(Lanes& low, Lanes& high, std::index_sequence<kLane...>) {
+  const auto a = low.raw.raw, b = high.raw.raw;
+  low.raw.raw = __builtin_shufflevector(a, b, ((kLane & 4) != 0 ? kLanes + kLane - 4 : kLane)...);
+  high.raw.raw = __builtin_shufflevector(a, b, ((kLane & 4) != 0 ? kLanes + kLane : kLane + 4)...);
 }
 
 HWY_INLINE Octet exchange_blocks(Octet o) {
-  exchange_blocks(o.low.x, o.high.x);
-  exchange_blocks(o.low.y, o.high.y);
-  exchange_blocks(o.low.z, o.high.z);
-  exchange_blocks(o.low.w, o.high.w);
+  constexpr auto kAll = std::make_index_sequence<kLanes>{};
+  exchange_blocks(o.low.x, o.high.x, kAll);
+  exchange_blocks(o.low.y, o.high.y, kAll);
+  exchange_blocks(o.low.z, o.high.z, kAll);
+  exchange_blocks(o.low.w, o.high.w, kAll);
   return o;
 }
 

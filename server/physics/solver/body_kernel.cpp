@@ -50,14 +50,15 @@ class BodyGroup {
 };
 
 /// Clamps a motion over `seconds` to the engine's speed limits, and to the plane in a planar world.
-HWY_INLINE Twists clamp_motion(const SolverContext& context, const Twists& twists, float seconds) {
+HWY_INLINE Twists clamp_motion(const SolverContext& context, const Twists& twists, float seconds,
+                               Lanes extra_turn = 0) {
   // Clamping first keeps the squares finite.
   const Vec3s bound = splat(1e15F);
   Vec3s linear = min(max(flush_to_zero(twists.linear), -bound), bound),
         angular = min(max(flush_to_zero(twists.angular), -bound), bound);
   if (context.planar) linear.z = angular.x = angular.y = 0;
   return {linear * min(kMaxSpeed_mps * seconds / (length(linear) + 1e-20F), 1),
-          angular * min(kMaxSpin_radps * seconds / (length(angular) + 1e-20F), 1)};
+          angular * min((kMaxSpin_radps * seconds + extra_turn) / (length(angular) + 1e-20F), 1)};
 }
 
 struct Placement {
@@ -160,7 +161,8 @@ HWY_INLINE void finalize_group(const SolverContext& context, const BodyGroup& gr
   const Indexed<BodyMotion> motions = group.by_slot(context.records.motions);
   const Indexed<BodyExtent> extent_records = group.by_slot(context.records.extents);
   const auto [shift, turn] = gather(group.in_solver(context.displacements), &Twist::linear, &Twist::angular);
-  const Twists moved = clamp_motion(context, {xyz(shift), xyz(turn)}, context.step_s);
+  // The direct solver's turn has the axis of its net rotation, so it can be longer than the way that it took.
+  const Twists moved = clamp_motion(context, {xyz(shift), xyz(turn)}, context.step_s, shift.w * 2 * kPi);
   const auto [center, rotation] = gather(motions, &BodyMotion::center, &BodyMotion::rotation);
   const auto [velocity, spin] = gather(motions, &BodyMotion::velocity, &BodyMotion::angular_velocity);
   Placement body{flush_to_zero(xyz(center) + moved.linear), center.w, quats(rotation),

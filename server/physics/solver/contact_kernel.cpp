@@ -24,10 +24,13 @@ HWY_BEFORE_NAMESPACE();
 namespace arbiter::physics::HWY_NAMESPACE {
 namespace {
 
-/// With kBodies = 1, a is static or asleep. With kPoints = 1, there is no tilt or twist.
+/// With kBodies = 1, a is static or asleep. With kPoints = 1, there is no tilt or twist. A manifold with
+/// fewer points than kPoints gets the same bits as in its own kind's kernel.
 template <size_t kBodies, size_t kPoints>
 class Contacts {
  public:
+  static constexpr bool kPatch = kPoints > 1;
+
   /// What a solve has found, and has yet to apply.
   struct Solution {
     std::array<Twists, kBodies> bodies;
@@ -54,7 +57,6 @@ class Contacts {
   }
 
  private:
-  static constexpr bool kPatch = kPoints > 1;
   static constexpr size_t kRows = kPatch ? 6 : 3;
   static constexpr std::array<End, 2> kEnds{kEndB, kEndA};
   using PerPoint = std::array<Lanes, kPoints>;
@@ -396,7 +398,9 @@ class Contacts {
 
   /// A single point with an impulse counts as arrived, even if its bodies have been knocked apart since.
   HWY_INLINE LaneMask has_arrived(size_t i) const {
-    return separations_[i] < (kPatch ? tuning::kLinearSlop_m : kInfinity);
+    const LaneMask is_single =
+        first_separations_[kPatch ? 1 : 0] > (kPatch ? Manifold::kNoPoint / 2 : -kInfinity);
+    return separations_[i] < select(is_single, Manifold::kNoPoint / 2, tuning::kLinearSlop_m);
   }
 
   HWY_INLINE Rebound rebound(const SolverContext& context, size_t i) const {
@@ -464,11 +468,13 @@ class Contacts {
   Impact impact_;
 };
 
-/// Manifolds lie scattered, and only two passes touch them.
-HWY_INLINE void prefetch_manifolds(std::span<const Batch> batches, size_t index) {
+/// Manifolds lie scattered, and only two passes touch them. This fetches the cache lines of some fields.
+HWY_INLINE void prefetch_manifolds(std::span<const Batch> batches, size_t index, auto... fields) {
   if (index >= batches.size()) return;
-  for (const Constraint& constraint : std::span(batches[index].constraints, kLanes))
-    prefetch(static_cast<Manifold*>(constraint.source));
+  for (const Constraint& constraint : std::span(batches[index].constraints, kLanes)) {
+    if (const auto* manifold = static_cast<const Manifold*>(constraint.source))
+      (prefetch(&(manifold->*fields)), ...);
+  }
 }
 
 /// A solve is one long chain of dependent operations. So each batch is applied only after the next has been
@@ -478,7 +484,7 @@ HWY_NOINLINE void run_kind(const SolverContext& context, std::span<Batch> batche
   if constexpr (kPass == Pass::solve || kPass == Pass::relax || kPass == Pass::relax_and_store) {
     std::array<typename Kernel::Solution, 2> solutions;
     for (size_t i = 0; i <= batches.size(); ++i) {
-      if (kPass == Pass::relax_and_store) prefetch_manifolds(batches, i);
+      if (kPass == Pass::relax_and_store) prefetch_manifolds(batches, i, &Manifold::separations);
       if (i < batches.size())
         kernel_of<Kernel>(batches[i]).begin(kPass, context, batches[i], solutions[i % 2]);
       if (i > 0)
@@ -486,7 +492,9 @@ HWY_NOINLINE void run_kind(const SolverContext& context, std::span<Batch> batche
     }
   } else {
     for (size_t i = 0; i < batches.size(); ++i) {
-      if (kPass == Pass::prepare) prefetch_manifolds(batches, i + 1);
+      if (kPass == Pass::prepare)
+        prefetch_manifolds(batches, i + 1, &Manifold::normal, &Manifold::separations,
+                           Kernel::kPatch ? &Manifold::arm1 : &Manifold::separations);
       kernel_of<Kernel>(batches[i]).run(kPass, context, batches[i]);
     }
   }

@@ -4,8 +4,16 @@
 
 namespace arbiter::physics {
 
+/// How many constraints the colour has of the next kind of this one's family that has any.
+uint32_t GraphColoring::count_of_next_kind(uint32_t bucket, uint32_t family_size) const {
+  for (++bucket; bucket % kKinds % family_size != 0; ++bucket) {
+    if (counts_[bucket] > 0) return counts_[bucket];
+  }
+  return 0;
+}
+
 size_t GraphColoring::build(uint32_t lanes, const std::array<uint32_t, kKinds>& batch_bytes,
-                            SolverBody first_sink) {
+                            uint32_t family_size, SolverBody first_sink) {
   batches_.clear();
   stages_.clear();
   for (uint32_t kind = 0; kind < kKinds; ++kind) batch_bytes_[kind] = (batch_bytes[kind] + 63) / 64 * 64;
@@ -17,11 +25,17 @@ size_t GraphColoring::build(uint32_t lanes, const std::array<uint32_t, kKinds>& 
       const auto color = static_cast<uint32_t>(std::countr_zero(left));
       Stage& stage = stages_.emplace_back(Stage{.parallel = color < kColors});
       SolverBody sink = first_sink;
+      uint32_t carried = 0;  // Constraints that take the first lanes of a later kind.
       for (uint32_t kind = 0; kind < kKinds; ++kind) {
         const uint32_t bucket = (group * (kColors + 1) + color) * kKinds + kind;
-        const uint32_t count = std::exchange(counts_[bucket], 0), step = stage.parallel ? lanes : 1;
+        const uint32_t step = stage.parallel ? lanes : 1;
         stage.kinds[kind] = static_cast<uint32_t>(batches_.size());
-        next[bucket] = stage.kinds[kind] * lanes;
+        next[bucket] = stage.kinds[kind] * lanes + carried;
+        if (counts_[bucket] == 0) continue;
+        uint32_t count = carried + std::exchange(counts_[bucket], 0);
+        const uint32_t rest = count & (step - 1), later = count_of_next_kind(bucket, family_size);
+        carried = rest <= (-later & (step - 1)) ? rest : 0;
+        count -= carried;
         for (uint32_t done = 0; done < count; done += step) {
           batches_.push_back({.sink = stage.parallel ? sink++ : sink, .kind = static_cast<uint8_t>(kind)});
           bytes += batch_bytes_[kind];

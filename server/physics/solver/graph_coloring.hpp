@@ -65,8 +65,10 @@ class GraphColoring {
   void add(const Constraint& constraint, uint32_t kind, bool last);
 
   /// Sorts the constraints into batches, and returns the bytes of memory that they need. `batch_bytes` is
-  /// each kind's. The spare bodies from `first_sink` on become sinks.
-  size_t build(uint32_t lanes, const std::array<uint32_t, kKinds>& batch_bytes, SolverBody first_sink);
+  /// each kind's. The spare bodies from `first_sink` on become sinks. Kinds come in families, in which a
+  /// later kind's kernel serves an earlier one too, and takes its last few if it has lanes to spare.
+  size_t build(uint32_t lanes, const std::array<uint32_t, kKinds>& batch_bytes, uint32_t family_size,
+               SolverBody first_sink);
   /// Gives the batches that memory, which starts a cache line.
   void place(std::byte* memory);
   /// Whether no body is written twice in a parallel stage. `stage_of` is scratch memory.
@@ -79,6 +81,8 @@ class GraphColoring {
   /// In each of the two groups. A body's further constraints go to an overflow colour, which is serial.
   static constexpr uint32_t kColors = 32;
   static constexpr uint32_t kBuckets = 2 * (kColors + 1) * kKinds;
+
+  uint32_t count_of_next_kind(uint32_t bucket, uint32_t family_size) const;
 
   std::span<Used> used_;
   std::array<uint32_t, kKinds> batch_bytes_{};

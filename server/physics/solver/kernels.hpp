@@ -45,9 +45,12 @@ enum class Pass : uint8_t {
 
 uint32_t lane_count();
 
+/// The kinds for one body, and those for two, have one, two and four points.
+inline constexpr uint32_t kContactFamilySize = 3;
+
 inline uint32_t contact_kind(bool two_bodies, uint32_t points) {
   assert(points >= 1 && points <= 4);
-  return (two_bodies ? 3 : 0) + (points > 2 ? 2 : points - 1);
+  return (two_bodies ? kContactFamilySize : 0) + (points > 2 ? 2 : points - 1);
 }
 std::array<uint32_t, GraphColoring::kKinds> contact_batch_bytes(bool surface_effects);
 /// The batches are of one kind, and no two write the same body. There is at least one.

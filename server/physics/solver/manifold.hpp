@@ -22,11 +22,7 @@ struct alignas(64) Manifold {
   Vec3 anchor_b;
   float surface = 0;  // From that middle to a's surface, along the normal.
 
-  // Each point's lever arm, in m: the moment of its unit impulse about each of the two tangents.
-  std::array<float, 4> arm1{};
-  std::array<float, 4> arm2{};
-
-  // The solver keeps these up to date, in m and N s.
+  // The solver keeps these up to date, in m and N s. Events read only their cache line.
   std::array<float, 4> separations{kNoPoint, kNoPoint, kNoPoint, kNoPoint};
   std::array<float, 4> impulses{};  // Of one sub-step, to warm start the next.
   Vec3 friction_impulse;            // Likewise: about the normal, and along the two tangents.
@@ -35,6 +31,10 @@ struct alignas(64) Manifold {
   uint32_t count = 0;
   uint32_t parts = 0;        // As in Patch.
   Manifold* next = nullptr;  // Of the same pair.
+
+  // Each point's lever arm, in m: the moment of its unit impulse about each of the two tangents.
+  std::array<float, 4> arm1{};
+  std::array<float, 4> arm2{};
 
   // Surface effects, which are 0 for most. Their vectors are along the normal and the two tangents.
   Vec3 belt_slip;         // The velocity of b against a at which friction rests, in m/s.

@@ -37,9 +37,9 @@ void RegionSolver::color(const Region& region, BodyColors& colors) {
   for (const PendingConstraint& pending : region.constraints)
     (pending.is_joint ? joints_ : contacts_).add(pending.constraint, pending.kind, pending.last);
   const uint32_t lanes = lane_count();
-  const size_t of_joints = joints_.build(lanes, joint_batch_bytes(), region.first_sink);
-  const size_t of_contacts =
-      contacts_.build(lanes, contact_batch_bytes(context_.surface_effects), region.first_sink);
+  const size_t of_joints = joints_.build(lanes, joint_batch_bytes(), 1, region.first_sink);
+  const size_t of_contacts = contacts_.build(lanes, contact_batch_bytes(context_.surface_effects),
+                                             kContactFamilySize, region.first_sink);
   std::byte* const memory = memory_.take(of_joints + of_contacts);
   joints_.place(memory);
   contacts_.place(memory + of_joints);

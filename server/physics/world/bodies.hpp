@@ -114,6 +114,16 @@ class Bodies {
     if (motions[slot].turn_radius == 0) return 0;
     return length(is_round(slot) ? cross(turn, rotate(motions[slot].rotation, {0, 1, 0})) : turn);
   }
+  /// How far a turn, in the body's own axes, moves its surface, in m. For a long body that rolls, this is far
+  /// less than the angle times its radius.
+  float swing(uint32_t slot, Vec3 turn) const {
+    const Vec3 t = abs(turn), r = abs(extents[slot].offset) + extents[slot].half_size;
+    return min(length(Vec3{t.y * r.z + t.z * r.y, t.z * r.x + t.x * r.z, t.x * r.y + t.y * r.x}),
+               length(t) * motions[slot].turn_radius);
+  }
+  bool is_long(uint32_t slot) const {
+    return motions[slot].turn_radius > tuning::kLongBodyRatio * extents[slot].inner_radius;
+  }
   bool is_moving(uint32_t slot) const {
     return motions[slot].velocity != Vec3{} || motions[slot].angular_velocity != Vec3{};
   }

@@ -12,6 +12,7 @@ namespace {
 /// How far rotation can move the body's surface in that time, in m.
 float spin_of(const Bodies& bodies, uint32_t slot, float seconds) {
   const BodyMotion& motion = bodies.motions[slot];
+  if (motion.angular_velocity == Vec3{}) return 0;
   return motion.turn_radius * min(bodies.outline_turn(slot, motion.angular_velocity * seconds), 2);
 }
 
@@ -44,6 +45,24 @@ float recycle_distance(const Bodies& bodies, const Pair& pair, std::span<const P
              tuning::kRecycleFraction * thinnest);
 }
 
+/// How far a ball that touches a static plane or box can roll with the same contact, in m.
+float rolling_distance(const WorldState& world, const Pair& pair, const Patch& patch) {
+  const Body& ground = world.bodies.cold[pair.a];
+  const BodyMotion& ball = world.bodies.motions[pair.b];
+  if (ground.motion != Motion::fixed || ball.turn_radius > 0 ||
+      patch.separations[0] > tuning::kTouchDistance_m || patch.separations[0] < -tuning::kLinearSlop_m)
+    return 0;
+  const float most = length(ball.velocity) * world.solver.step_s() * tuning::kRollingRecycle_steps;
+  const auto* box = std::get_if<Box>(&ground.shape);
+  if (box == nullptr) return std::holds_alternative<Plane>(ground.shape) ? most : 0;
+  const Transform pose = world.bodies.pose(pair.a);
+  const Vec3 inside = box->half_size - abs(to_local(pose, ball.center));
+  const Vec3 normal = abs(unrotate(pose.rotation, patch.normal));
+  if (max_component(normal) < tuning::kSameNormalCosine) return 0;
+  const auto to_edge = [&](int axis) { return normal[axis] > 0.5F ? most : inside[axis]; };
+  return min(min(to_edge(0), to_edge(1)), to_edge(2));
+}
+
 /// Copies the new manifolds over the pair's list, which grows or shrinks to fit.
 void replace_manifolds(Pair& pair, Worker& worker) {
   Manifold** link = &pair.manifolds;
@@ -68,6 +87,19 @@ uint32_t choose_chunk_size(WorldState& world) {
       std::clamp<uint64_t>(world.pairs.active_count() * kChunkCost / cost, 1, kPairsPerChunk));
 }
 
+/// The test of keep_stale_pairs() again, with a tighter bound on turning.
+bool has_barely_moved(const Bodies& bodies, const Pair& pair, float step_s) {
+  const BodyMotion &a = bodies.motions[pair.a], &b = bodies.motions[pair.b];
+  const float left = pair.recycle_distance - length(b.center - a.center - pair.offset) -
+                     length(b.velocity - a.velocity) * step_s;
+  const auto swing = [&](uint32_t slot, Quat before) {
+    const BodyMotion& body = bodies.motions[slot];
+    return bodies.swing(slot, abs((inverse(before) * body.rotation).xyz()) * 2 +
+                                  abs(unrotate(body.rotation, body.angular_velocity)) * step_s);
+  };
+  return left > 0 && swing(pair.a, pair.rotation_a) + swing(pair.b, pair.rotation_b) < left;
+}
+
 void update_chunk(WorldState& world, std::span<Pair> pairs, Worker& worker) {
   const float step_s = world.solver.step_s();
   const BodyRecords bodies = world.bodies.records();
@@ -84,8 +116,10 @@ void update_chunk(WorldState& world, std::span<Pair> pairs, Worker& worker) {
     prefetch(&world.bodies.cold[soon.b]);
     prefetch(&bodies.extents[soon.b]);
     Pair& pair = *stale[i];
-    if (!pair.turns_as_one() || !carry_manifolds(pair, bodies, step_s))
-      collide_pair(world, pair, step_s, {}, worker);
+    const bool is_recycled =
+        pair.turns_as_one() ? carry_manifolds(pair, bodies, step_s)
+                            : world.bodies.is_long(pair.b) && has_barely_moved(world.bodies, pair, step_s);
+    if (!is_recycled) collide_pair(world, pair, step_s, {}, worker);
   }
 }
 
@@ -114,7 +148,8 @@ void collide_pair(const WorldState& world, Pair& pair, float seconds, std::span<
     return replace_manifolds(pair, worker);
   }
 
-  pair.recycle_distance = recycle_distance(bodies, pair, worker.collision.patches);
+  pair.recycle_distance = max(recycle_distance(bodies, pair, worker.collision.patches),
+                              rolling_distance(world, pair, worker.collision.patches[0]));
   if (turn_together(a, b)) pair.recycle_distance = -pair.recycle_distance;
   const Vec3 from_b = collider_b.pose.position - b.center;
   for (const Patch& patch : worker.collision.patches) {

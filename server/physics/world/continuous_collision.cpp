@@ -78,13 +78,27 @@ float time_of_impact_with(WorldState& world, uint32_t slot, const SpherePath& pa
   return closing > 0 ? clamp(room / closing, 0, 1) : 1;
 }
 
+/// How deep the body ends the step in anything, in m.
+float depth_of(WorldState& world, uint32_t slot) {
+  float depth = 0;
+  world.pairs.for_each_of(slot, [&](const Pair& pair, uint32_t) {
+    for (const Manifold* manifold = pair.manifolds; manifold != nullptr; manifold = manifold->next)
+      depth = max(depth, -manifold->least_separation());
+  });
+  return depth;
+}
+
 /// The fraction of the body's displacement that is free. Each child of a compound is cast, or a mesh could
 /// end up between two of them and trap the body.
 float time_of_impact(WorldState& world, uint32_t slot, const Twist& moved, bool among_movers) {
+  // The parts of a long body that are near its pivot move too little to need a cast.
+  const bool has_slow_parts = !among_movers && world.bodies.is_long(slot);
+  const float depth = has_slow_parts ? depth_of(world, slot) : kInfinity;
   float fraction = 1;
   for_each_inner_sphere(world.bodies.cold[slot], [&](InnerSphere ball, const Surface& surface) {
     const SpherePath path = path_of(world, slot, moved, ball);
-    if (length_squared(path.motion) < 1e-14F) return;
+    const float safe = max((1 - kOverrunFraction) * path.radius - depth, 1e-7F);
+    if (length_squared(path.motion) < safe * safe) return;
     const Ray ray = ray_along(path, path.motion);
     const auto check = [&](uint32_t other) {
       fraction = min(fraction, time_of_impact_with(world, slot, path, surface, other));
@@ -104,9 +118,9 @@ bool is_deflected(WorldState& world, uint32_t slot) {
          max(kSafeFraction * world.bodies.extents[slot].inner_radius, tuning::kSpeculativeDistance_m);
 }
 
-/// Whether the body kept to its predicted path, in a fat AABB that meets nothing of the level.
+/// Whether the body kept to its predicted path, along which the narrow phase found nothing of the level.
 bool stays_clear(WorldState& world, uint32_t slot) {
-  if (world.bodies.cold[slot].level_pairs > 0) return false;
+  if (world.solver.level_contact_count(world.bodies.in_solver[slot]) > 0) return false;
   const BodyMotion& motion = world.bodies.motions[slot];
   const Twist& moved = world.solver.displacement(world.bodies.in_solver[slot]);
   const float step_s = world.solver.step_s();
@@ -135,10 +149,13 @@ bool clamp_to_time_of_impact(WorldState& world, uint32_t slot, bool among_movers
   return true;
 }
 
-bool is_fast(const BodyExtent& extent, const Twist& moved) {
+bool is_fast(const Bodies& bodies, uint32_t slot, const Twist& moved) {
+  const BodyExtent& extent = bodies.extents[slot];
   const float linear = length_squared(moved.linear), safe = kSafeFraction * extent.inner_radius;
   const float arm = extent.radius - extent.convex_radius, angular = length_squared(moved.angular) * arm * arm;
-  return 2 * (linear + angular) > safe * safe && std::sqrt(linear) + std::sqrt(angular) > safe;
+  return 2 * (linear + angular) > safe * safe &&
+         std::sqrt(linear) + bodies.swing(slot, unrotate(bodies.motions[slot].rotation, moved.angular)) >
+             safe;
 }
 
 void find_fast_bodies(WorldState& world) {
@@ -158,7 +175,7 @@ void find_fast_bodies(WorldState& world) {
         prefetch(&bodies.extents[bodies.awake[soon - 1]]);
         prefetch(&world.solver.displacement(soon));
         const uint32_t slot = bodies.awake[held[i] - 1];
-        if (is_fast(bodies.extents[slot], world.solver.displacement(held[i])))
+        if (is_fast(bodies, slot, world.solver.displacement(held[i])))
           world.workers[worker].found.push_back(slot);
       }
     }

@@ -17,11 +17,15 @@ constexpr float kWidestRicochet_m = 4;
 constexpr size_t kMaxBodiesToRetry = 16;
 constexpr float kRetryRate_hz = 2;
 constexpr size_t kSmallMechanismBodies = 32;
+/// A contact within 30 degrees of straight down is underfoot.
+constexpr float kUnderfootCosine = 0.866F;
 
 /// What decides an island's cost, and its highest priority.
 struct IslandSize {
   uint32_t pairs = 0, joints = 0;  // Among its own bodies.
   uint32_t loaded_pairs = 0;
+  float least_separation = kInfinity;  // m, of any of its contacts.
+  bool carries_character = false;      // One stands on another of its bodies.
   DirectPriority priority = none;
   bool touches_heap = false;  // It adjoins an island that was rejected at every priority.
 };
@@ -78,10 +82,19 @@ void widen_boxes(WorldState& world, std::span<const uint32_t> slots) {
   }
 }
 
-bool is_loaded(const Pair& pair) {
-  const Manifold* manifold = pair.manifolds;
-  while (manifold != nullptr && manifold->step_impulse == 0) manifold = manifold->next;
-  return manifold != nullptr;
+void measure_contacts(const WorldState& world, const Pair& pair, IslandSize& size) {
+  const Vec3 up = -normalize(world.settings.gravity, {});
+  const bool is_inner = world.bodies.is_dynamic(pair.a);
+  bool is_loaded = false;
+  for (const Manifold* manifold = pair.manifolds; manifold != nullptr; manifold = manifold->next) {
+    size.least_separation = min(size.least_separation, manifold->least_separation());
+    if (!is_inner || manifold->step_impulse == 0) continue;
+    is_loaded = true;
+    const float rise = dot(manifold->normal, up);
+    size.carries_character |=
+        std::abs(rise) > kUnderfootCosine && world.bodies.is_character(rise > 0 ? pair.b : pair.a);
+  }
+  size.loaded_pairs += is_loaded ? 1 : 0;
 }
 
 /// Appends a body's island to `members` by breadth-first search, and marks them as visited. It stops at
@@ -108,7 +121,7 @@ IslandSize measure_island(WorldState& world, uint32_t first, std::vector<uint32_
     world.pairs.for_each_of(slot, [&](const Pair& pair, uint32_t other) {
       if (!pair.joins_island()) return;
       follow(other, size.pairs);
-      if (pair.b == slot && bodies.is_dynamic(other) && is_loaded(pair)) ++size.loaded_pairs;
+      if (pair.b == slot) measure_contacts(world, pair, size);
     });
     world.joints.for_each_of(slot, [&](const Joint&, uint32_t other) { follow(other, size.joints); });
   }
@@ -130,12 +143,24 @@ float mass_ratio(const Bodies& bodies, std::span<const uint32_t> members) {
   return heaviest == lightest ? 1 : heaviest / lightest;
 }
 
+bool has_walking_character(const Bodies& bodies, std::span<const uint32_t> members) {
+  return std::ranges::any_of(members, [&](uint32_t slot) {
+    return bodies.is_character(slot) && length(bodies.motions[slot].velocity) > tuning::kCalmSpeed_mps;
+  });
+}
+
 /// Whether a character walks among bodies of similar masses, on which iteration converges.
 bool is_jostled(const Bodies& bodies, std::span<const uint32_t> members) {
-  const auto walks = [&](uint32_t slot) {
-    return bodies.is_character(slot) && length(bodies.motions[slot].velocity) > tuning::kCalmSpeed_mps;
+  return has_walking_character(bodies, members) && mass_ratio(bodies, members) <= tuning::kUnevenMassRatio;
+}
+
+/// Whether a character only kicks what it meets out of its way, and crushes nothing.
+bool is_kicked(const WorldState& world, const IslandSize& size, std::span<const uint32_t> members) {
+  const auto needs_more = [&](uint32_t slot) {
+    return (world.solver.marks(world.bodies.in_solver[slot]) & (kLoaded | kBounced)) != 0;
   };
-  return std::ranges::any_of(members, walks) && mass_ratio(bodies, members) <= tuning::kUnevenMassRatio;
+  return size.joints == 0 && !size.carries_character && size.least_separation > -tuning::kLinearSlop_m &&
+         has_walking_character(world.bodies, members) && std::ranges::none_of(members, needs_more);
 }
 
 /// The highest priority at which this island costs too much.
@@ -175,7 +200,7 @@ void choose_if_affordable(WorldState& world, uint32_t slot) {
   const IslandSize size = measure_island(world, slot, world.islands);
   const std::span<const uint32_t> members = std::span(world.islands).subspan(first);
   const DirectPriority rejected = highest_rejected(world, size, members);
-  if (size.priority > rejected) {
+  if (size.priority > rejected && !is_kicked(world, size, members)) {
     world.direct_choices.push_back(
         {first, static_cast<uint32_t>(members.size()), bears_load(world, members)});
     return;

@@ -93,6 +93,8 @@ void DirectSolver::load_members(const WorldState& world, std::span<const uint32_
     indices_[member] = static_cast<uint32_t>(starts_.size());
   }
   island_.movable = static_cast<uint32_t>(slots_.size());
+  island_.has_character =
+      std::ranges::any_of(members, [&](uint32_t member) { return world.bodies.is_character(member); });
 }
 
 /// A pair with a dynamic body of another island is left to continuous_collision.cpp, and the next step.

@@ -42,7 +42,8 @@ Touch touch_of(WorldState& world, const Pair& pair) {
     }
   }
   touch.depth = min(touch.depth, 1e30F);
-  touch.point = a.center + main->anchor_a + (touch.depth > 0 ? Vec3{} : clamp_length(moved_a.linear, 1e6F));
+  touch.point =
+      point_on_a(pair, *main, a, b) + (touch.depth > 0 ? Vec3{} : clamp_length(moved_a.linear, 1e6F));
   touch.normal = main->normal;
   return touch;
 }
@@ -112,7 +113,7 @@ void report_collisions(WorldState& world) {
   world.for_active_pairs([&](std::span<Pair> pairs, Worker& worker) {
     const std::span<const ContactPair> close = world.contact_pairs_of(world.chunk_of(pairs));
     for (const ContactPair& pair : close) {
-      if (pair.manifolds != nullptr) prefetch(&pair.manifolds->separations), prefetch(&pair.manifolds->count);
+      if (pair.manifolds != nullptr) prefetch(&pair.manifolds->separations);
     }
     prefetch_lists(close);
     for (const ContactPair& pair : close) report_collision(world, pair, worker);

@@ -42,6 +42,12 @@ struct Pair {
   bool turns_as_one() const { return manifolds != nullptr && recycle_distance < 0; }
 };
 
+/// Where a manifold is now on a, in the world. A ball takes a recycled one along as it rolls.
+inline Vec3 point_on_a(const Pair& pair, const Manifold& manifold, const BodyMotion& a, const BodyMotion& b) {
+  const Vec3 moved = b.turn_radius == 0 && a.velocity == Vec3{} ? b.center - a.center - pair.offset : Vec3{};
+  return a.center + manifold.anchor_a + (moved - manifold.normal * dot(moved, manifold.normal));
+}
+
 /// How far ahead a walk over pairs prefetches.
 inline constexpr size_t kPairsAhead = 32;
 
@@ -79,7 +85,7 @@ inline void prefetch_lists(std::span<const ContactPair> pairs) {
   for (const ContactPair& pair : pairs) keep(pair.single_points == 0 ? pair.manifolds : nullptr);
   while (count > 0) {
     const std::span<const Manifold*> loading(row.data(), std::exchange(count, 0));
-    for (const Manifold* manifold : loading) prefetch(&manifold->separations), prefetch(&manifold->count);
+    for (const Manifold* manifold : loading) prefetch(&manifold->separations);
     for (const Manifold* manifold : loading) keep(manifold->next);
   }
 }

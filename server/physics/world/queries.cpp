@@ -50,8 +50,9 @@ Ray bounded(const Ray& ray) { return {ray.origin, ray.direction, min(ray.max_dis
 
 Contact contact_of(const WorldState& world, const Pair& pair, const Manifold& manifold, uint32_t slot) {
   const bool is_b = pair.b == slot;
+  const BodyMotion &a = world.bodies.motions[pair.a], &b = world.bodies.motions[pair.b];
   return {.other = world.bodies.id(is_b ? pair.a : pair.b),
-          .point = world.bodies.motions[slot].center + (is_b ? manifold.anchor_b : manifold.anchor_a),
+          .point = is_b ? b.center + manifold.anchor_b : point_on_a(pair, manifold, a, b),
           .normal = is_b ? manifold.normal : Vec3{} - manifold.normal,
           .separation = manifold.least_separation(),
           .impulse = manifold.step_impulse};

@@ -203,7 +203,7 @@ void limit_thrown_debris(WorldState& world, const Vehicle& vehicle) {
     if (!is_debris(wheel) || !bodies.is_awake(slot)) continue;
     const BodyMotion& before = bodies.motions[slot];
     const auto speed_of = [&](Vec3 linear, Vec3 angular) {
-      return length(linear - road) + length(angular) * before.turn_radius / 2;
+      return length(linear - road) + length(angular) * bodies.extents[slot].radius / 2;
     };
     Twist& after = world.solver.velocity(bodies.in_solver[slot]);
     const float speed = speed_of(after.linear, after.angular);

@@ -50,6 +50,13 @@ std::optional<Foothold> GroundProbe::step_down(Vec3 start, Vec3 direction, float
   return foothold;
 }
 
+std::optional<physics::Hit> GroundProbe::first_wall(Vec3 start, Vec3 end) const {
+  const Vec3 direction = normalize(end - start), lift = movement_.up * kLinearSlop_m;
+  if (!cast(&movement_.slim_shape, {end + lift, direction, 0})) return std::nullopt;
+  const auto hit = cast(&movement_.slim_shape, {start + lift, direction, length(end - start)});
+  return hit && hit->distance > 0 && !movement_.walkable(hit->normal) ? hit : std::nullopt;
+}
+
 std::optional<Ground> GroundProbe::support(physics::BodyId body, Vec3 point, Vec3 normal) const {
   const Vec3 up = movement_.up;
   const float rise = dot(normal, up);

@@ -27,6 +27,8 @@ class GroundProbe {
   std::optional<Foothold> step_up(Vec3 start, Vec3 travel, Vec3 reached) const;
   /// Ground snapping: casts by at most `reach`, in a direction that need not be straight down.
   std::optional<Foothold> step_down(Vec3 start, Vec3 direction, float reach) const;
+  /// The wall that the walker meets first on the straight way to `end`, if it is inside anything there.
+  std::optional<physics::Hit> first_wall(Vec3 start, Vec3 end) const;
   /// The ground at a contact, if a walker can stand there: a gentle face, or the edge of a low ledge.
   std::optional<Ground> support(physics::BodyId body, Vec3 point, Vec3 normal) const;
 

@@ -63,6 +63,8 @@ inline constexpr float kSlopeTolerance_rad = 0.002F;
 
 /// Bodies are looked up this far round a probe, so that the next probes need no search.
 inline constexpr float kNearbyMargin_m = 0.45F;
+/// Normals that agree to this cosine (45 degrees) are of one wall or corner.
+inline constexpr float kSameWallCosine = 0.7F;
 /// The slim probe is this much thinner than the walker, to pass along a wall that the walker touches.
 inline constexpr float kProbeSkin_m = 0.01F;
 /// A downward probe starts this far back, clear of what the walker rests on.

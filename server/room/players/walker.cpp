@@ -133,11 +133,29 @@ void Walker::steer_in_air() {
 }
 
 void Walker::after_step() {
+  back_out_of_wall();
   if (player_.ground) {
     follow_ground();
   } else {
     land();
   }
+}
+
+/// The step swept only the straight path, so a wall that turned the walker may have sent it into another.
+void Walker::back_out_of_wall() {
+  const Vec3 moved = state_.pose.position - player_.start;
+  const Vec3 heading = normalize(movement_.horizontal(player_.ground_velocity + player_.walk_velocity), {});
+  const Vec3 aside = movement_.horizontal(moved) - heading * dot(moved, heading);
+  if (contacts_.empty() || length(aside) < physics::tuning::kSpeculativeDistance_m) return;
+
+  const auto wall = probe(player_.ground).first_wall(player_.start, state_.pose.position);
+  if (!wall || directory_.info(wall->body).description.def.motion != physics::Motion::fixed) return;
+  const auto was_felt = [&](const physics::Contact& contact) {
+    return contact.other == wall->body && dot(contact.normal, wall->normal) > tuning::kSameWallCosine;
+  };
+  if (std::ranges::any_of(contacts_, was_felt)) return;
+  state_.pose.position = player_.start + normalize(moved) * wall->distance;
+  world_.set_pose(player_.body, state_.pose);
 }
 
 void Walker::follow_ground() {
@@ -215,10 +233,17 @@ void Walker::land() {
 
 bool Walker::is_blocked(Vec3 walk_velocity) const {
   const Vec3 meant = player_.walk_velocity;
+  // What meets it well over a step's height would stop it there too.
+  const float highest = movement_.step_height + movement_.radius;
+  const auto is_out_of_reach = [&](const physics::Contact& contact) {
+    const Vec3 carried = state_.pose.position - player_.start;
+    return dot(contact.point - carried - player_.ground.point, movement_.up) > highest;
+  };
   return std::ranges::any_of(contacts_, [&](const physics::Contact& contact) {
+    if (contact.impulse <= 0 || is_out_of_reach(contact)) return false;
     const Vec3 inward = -normalize(movement_.horizontal(contact.normal), {});
     const float aimed = dot(meant, inward), lost = dot(meant - walk_velocity, inward);
-    if (contact.impulse <= 0 || aimed <= tuning::kMinApproachSine * length(meant)) return false;
+    if (aimed <= tuning::kMinApproachSine * length(meant)) return false;
     return lost > aimed * (is_dynamic(contact.other) ? tuning::kBlockedByDynamic : tuning::kBlockedByFixed);
   });
 }

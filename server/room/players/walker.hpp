@@ -28,6 +28,7 @@ class Walker {
   void steer_in_crease();
   void steer_in_air();
 
+  void back_out_of_wall();
   void follow_ground();
   void land();
   bool is_blocked(Vec3 walk_velocity) const;

@@ -144,6 +144,28 @@ TEST_CASE("a ball that a wall stops does not touch what is behind the wall") {
   CHECK(world.events()[0].a == wall);
 }
 
+TEST_CASE("a rolling ball touches the floor under itself, and falls at its edge") {
+  World world({}, serial_executor());
+  world.add_body(slab({0, -1, 0}, {5, 1, 5}));
+  BodyDef def = ball({0, 0.25F, 0}, 0.25F);
+  def.velocity = {6, 0, 0};
+  def.angular_velocity = {0, 0, -24};
+  def.stay_events = true;
+  const BodyId body = world.add_body(def);
+  for (int step = 0; step < 50; ++step) {
+    const Vec3 start = position(world, body);
+    world.forget_changes();
+    world.step();
+    REQUIRE(world.events().size() == 1);
+    CHECK(length(world.events()[0].touch.point - Vec3{start.x, 0, 0}) < 0.001F);
+  }
+  // It is now at the edge, and falls from the next step on at the latest.
+  run(world, 30);
+  const float fallen = 0.25F - position(world, body).y;
+  CHECK(fallen > kGravity / 2 * (29.0F / 60) * (29.0F / 60));
+  CHECK(fallen < kGravity / 2 * (31.0F / 60) * (31.0F / 60));
+}
+
 TEST_CASE("a pyramid of crates comes to rest") {
   World world({.sleep = false});
   world.add_body(slab());

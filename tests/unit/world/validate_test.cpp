@@ -101,12 +101,37 @@ TEST_CASE("a colour that writes one body twice is not valid") {
   coloring.add({&manifold, 1, 2}, 0, false);
   coloring.add({&manifold, 3, 4}, 0, false);
   coloring.add({&manifold, 2, 3}, 0, false);
-  coloring.build(4, {64}, 5);
+  coloring.build(4, {64}, 1, 5);
   std::vector<uint32_t> scratch;
   CHECK(coloring.stages().size() == 2);
   CHECK(coloring.is_valid(scratch));
   const_cast<Constraint&>(coloring.batches()[0].constraints[1]).a = 2;
   CHECK_FALSE(coloring.is_valid(scratch));
+}
+
+TEST_CASE("the last few constraints of a kind take the spare lanes of a later kind in its family") {
+  const auto kinds_of_batches = [](const std::vector<uint32_t>& kinds) {
+    Manifold manifold;
+    GraphColoring coloring;
+    std::vector<GraphColoring::Used> used(kinds.size() + 1);
+    coloring.reset(used);
+    for (uint32_t i = 0; i < kinds.size(); ++i) coloring.add({&manifold, kImmovable, i + 1}, kinds[i], false);
+    coloring.build(4, {}, 3, 0);
+    std::vector<uint32_t> batches;
+    size_t placed = 0;
+    for (const Batch& batch : coloring.batches()) {
+      batches.push_back(batch.kind);
+      for (const Constraint& constraint : std::span(batch.constraints, 4))
+        placed += constraint.source != nullptr && kinds[constraint.b - 1] <= batch.kind ? 1 : 0;
+    }
+    CHECK(placed == kinds.size());
+    return batches;
+  };
+  using Kinds = std::vector<uint32_t>;
+  CHECK(kinds_of_batches({0, 1, 2}) == Kinds{2});
+  CHECK(kinds_of_batches({0, 0, 0, 0, 0, 2, 2, 2}) == Kinds{0, 2});
+  CHECK(kinds_of_batches({0, 0, 2, 2, 2}) == Kinds{0, 2});
+  CHECK(kinds_of_batches({2, 3}) == Kinds{2, 3});
 }
 
 TEST_CASE("a world reports a command that broke its preconditions, and refuses its own checkpoint then") {
