@@ -5,8 +5,8 @@ namespace arbiter::physics {
 namespace {
 
 /// A slice takes about a fifth as long as a step, whose time follows the bodies that are awake.
-constexpr size_t kSliceBytesPerAwakeBody = 64;
-constexpr size_t kLeastSliceBytes = ByteLog::kChunkBytes;
+constexpr size_t kSliceBytesPerAwakeBody = 32;
+constexpr size_t kLeastSliceBytes = ByteLog::kChunkBytes / 2;
 
 /// Follows each item in the log, which is read backwards.
 struct ItemTrailer {

@@ -1,7 +1,6 @@
 // What recording costs. `recording:1` is its share of a tick on terrain, `recording:2` sets town beside lane,
 // `recording:3` records an hour of a match and seeks in it, and `recording:4` times the ticks that take a
-// checkpoint. `recording` is those four. `recording:5` sets the ticks of a checkpoint beside the same ticks
-// with none, and `recording:6` does so at 60 ticks a second.
+// checkpoint, beside the same ticks with none. `recording` is all four.
 
 #include <unistd.h>
 
@@ -35,7 +34,6 @@ struct LiveRoom {
   room::Room room;
   std::optional<recording::Recorder> recorder;
   double step_ms = 0, record_ms = 0;
-  double last_cpu_ms = 0;  // Of the last tick, on this thread.
 
   LiveRoom(const recording::Setup& setup, std::optional<uint32_t> settled_awake = {},
            uint32_t checkpoint_ticks = kCheckpointTicks)
@@ -55,13 +53,11 @@ struct LiveRoom {
   /// Returns the time of the whole tick.
   double tick(std::span<const room::Command> commands = {}) {
     const room::Frame* frame = nullptr;
-    const double cpu_before_ms = cpu_ms(CLOCK_THREAD_CPUTIME_ID);
     const double stepping_ms = time_ms([&] { frame = &room.tick(commands); });
     const double ms = time_ms([&] {
       recorder->record(commands, *frame);
       recorder->commit_later([] {});
     });
-    last_cpu_ms = cpu_ms(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ms;
     recorder->settle();
     if (const std::string failure = recorder->failure(); !failure.empty()) throw std::runtime_error(failure);
     record_ms += ms;
@@ -114,54 +110,16 @@ double median_of(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-/// The ticks of one checkpoint, and those after it while it is compressed, against as many just before it.
-/// The worst of those shows what the machine itself adds. CPU time leaves out what other threads take of the
-/// core.
-Figures checkpoint_ticks_of(const Scene& scene, uint32_t interval_ticks, const std::string& name) {
-  LiveRoom live(setup_of(scene), scene.settled_awake, interval_ticks);
-  std::vector<double> before, during;
-  double worst_cpu_ms = 0;
-  const auto tick = [&] {
-    during.push_back(live.tick());
-    worst_cpu_ms = std::max(worst_cpu_ms, live.last_cpu_ms);
-  };
-  for (tick(); !live.recorder->drafting(); tick()) {
-    before.push_back(std::exchange(during, {})[0]);
-    worst_cpu_ms = 0;
-  }
-  while (live.recorder->drafting()) tick();
-  const std::vector<double> drafting = during;
-  for (double ms = 0; ms < kCompressing_ms; ms += during.back()) tick();
-  live.finish_bytes();
-
-  before.erase(before.begin(), before.end() - std::min(std::ssize(before), std::ssize(during)));
-  const double median_ms = median_of(before);
-  return {{name + "_median_ms", median_ms},
-          {name + "_draft_ticks", static_cast<double>(drafting.size())},
-          {name + "_draft_ratio", median_of(drafting) / median_ms},
-          {name + "_last_ratio", drafting.back() / median_ms},
-          {name + "_worst_cpu_ratio", worst_cpu_ms / median_ms},
-          {name + "_worst_ratio", std::ranges::max(during) / median_ms},
-          {name + "_before_worst_ratio", std::ranges::max(before) / median_ms}};
-}
-
-Figures checkpoint_ticks() {
-  Figures figures = checkpoint_ticks_of(terrain(), kCheckpointTicks, "terrain");
-  std::ranges::move(checkpoint_ticks_of(town(), kTownCheckpointTicks, "town"), std::back_inserter(figures));
-  return figures;
-}
-
-using Pace = std::chrono::nanoseconds;
-
 /// The times of the ticks from the `first` on: `count` of them, or with 0 until the checkpoint that begins
-/// there has been compressed.
-std::vector<double> time_ticks(LiveRoom& live, uint32_t first, size_t count, Pace pace) {
+/// there has been compressed. They run at a room's pace, since that decides where other threads run.
+std::vector<double> time_ticks(LiveRoom& live, uint32_t first, size_t count) {
   using Clock = std::chrono::steady_clock;
+  constexpr auto kPace = std::chrono::nanoseconds(std::chrono::seconds(1)) / 60;
   for (uint32_t tick = 1; tick < first; ++tick) live.tick();
   std::vector<double> times_ms;
   auto due = Clock::now();
   const auto tick = [&] {
-    std::this_thread::sleep_until(due += pace);
+    std::this_thread::sleep_until(due += kPace);
     times_ms.push_back(live.tick());
   };
   if (count > 0) {
@@ -177,8 +135,7 @@ std::vector<double> time_ticks(LiveRoom& live, uint32_t first, size_t count, Pac
 
 /// A checkpoint falls on the same ticks in every run, and the machine's own interruptions do not. So the
 /// median over the runs of each tick shows the first, and the runs with no checkpoint show the second.
-Figures against_no_checkpoint(const Scene& scene, uint32_t interval_ticks, Pace pace,
-                              const std::string& name) {
+Figures against_no_checkpoint(const Scene& scene, uint32_t interval_ticks, const std::string& name) {
   constexpr size_t kRuns = 3;
   const recording::Setup setup = setup_of(scene);
   uint32_t first = 0;
@@ -190,7 +147,7 @@ Figures against_no_checkpoint(const Scene& scene, uint32_t interval_ticks, Pace 
   for (size_t run = 0; run < kRuns; ++run) {
     for (Runs* runs : {&with, &without}) {
       LiveRoom live(setup, scene.settled_awake, runs == &with ? interval_ticks : UINT32_MAX);
-      (*runs)[run] = time_ticks(live, first, with[0].size(), pace);
+      (*runs)[run] = time_ticks(live, first, with[0].size());
     }
   }
   const auto usual = [](const Runs& runs) {
@@ -218,10 +175,9 @@ Figures against_no_checkpoint(const Scene& scene, uint32_t interval_ticks, Pace 
   return figures;
 }
 
-Figures against_no_checkpoint(Pace pace) {
-  Figures figures = against_no_checkpoint(terrain(), kCheckpointTicks, pace, "terrain");
-  std::ranges::move(against_no_checkpoint(town(), kTownCheckpointTicks, pace, "town"),
-                    std::back_inserter(figures));
+Figures checkpoint_ticks() {
+  Figures figures = against_no_checkpoint(terrain(), kCheckpointTicks, "terrain");
+  std::ranges::move(against_no_checkpoint(town(), kTownCheckpointTicks, "town"), std::back_inserter(figures));
   return figures;
 }
 
@@ -297,9 +253,7 @@ Figures hour_of_a_match() {
 Figures measure(const Job& job) {
   select_simd(job);
   constexpr std::array kParts = {terrain_overhead, town_beside_lane, hour_of_a_match, checkpoint_ticks};
-  if (job.size == 5) return against_no_checkpoint(Pace::zero());
-  if (job.size == 6) return against_no_checkpoint(Pace(std::chrono::seconds(1)) / 60);
-  if (job.size > kParts.size()) throw std::invalid_argument("recording has the parts 1 to 6");
+  if (job.size > kParts.size()) throw std::invalid_argument("recording has the parts 1 to 4");
   Figures figures;
   for (uint32_t part = 1; part <= kParts.size(); ++part) {
     if (job.size == 0 || job.size == part) std::ranges::move(kParts[part - 1](), std::back_inserter(figures));
