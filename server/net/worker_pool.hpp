@@ -12,8 +12,8 @@
 namespace arbiter::net {
 
 /// The threads that run rooms, in the order that a host::RunQueue gives. There is one for each core and a
-/// spare, and more for as long as slow runs hold them all. The thread that ran last is woken first, since its
-/// memory is cached.
+/// spare, and more while slow runs hold them all, which end after an idle second. The thread that ran last is
+/// woken first, since its memory is cached.
 class WorkerPool final : public host::Scheduler {
  public:
   explicit WorkerPool(uint32_t cores);

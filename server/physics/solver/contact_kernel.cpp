@@ -390,8 +390,11 @@ class Contacts {
   HWY_INLINE void store_impulses(const Batch& batch) const {
     Manifold spare;
     const Records<Manifold> manifolds = sources_of(batch, spare);
+    PerPoint separations = separations_;
+    for (size_t i = 1; i < kPoints; ++i)
+      separations[i] = select(separations[i] > Manifold::kNoPoint / 2, Manifold::kNoPoint, separations[i]);
     scatter(manifolds, &Manifold::separations, &Manifold::impulses,
-            {padded(separations_, Manifold::kNoPoint), padded(impulses_, 0)});
+            {padded(separations, Manifold::kNoPoint), padded(impulses_, 0)});
     scatter(manifolds, &Manifold::friction_impulse,
             quad(flush_to_zero(friction_impulse_), flush_to_zero(step_impulse_)));
   }

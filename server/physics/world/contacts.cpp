@@ -221,6 +221,17 @@ void list_contact_pairs(WorldState& world, size_t chunk) {
   world.contact_pair_counts[chunk] = listed;
 }
 
+void end_bounced_rolls(WorldState& world) {
+  for (SolverBody body = 1; body <= world.bodies.awake.size(); ++body) {
+    if ((world.solver.marks(body) & kBounced) == 0 || world.solver.level_contact_count(body) == 0) continue;
+    const uint32_t slot = world.bodies.awake[body - 1];
+    if (world.bodies.motions[slot].turn_radius > 0) continue;
+    world.pairs.for_each_of(slot, [](Pair& pair, uint32_t) {
+      pair.recycle_distance = min(pair.recycle_distance, tuning::kRecycleDistance_m);
+    });
+  }
+}
+
 void invalidate_contacts(WorldState& world, uint32_t slot) {
   assert(world.positions.empty());
   world.pairs.for_each_of(slot, [&](Pair& pair, uint32_t) {

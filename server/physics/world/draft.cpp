@@ -4,7 +4,7 @@
 namespace arbiter::physics {
 namespace {
 
-/// A slice takes about a fifth as long as a step, whose time follows the bodies that are awake.
+/// A slice takes a small part of a step, whose time follows the bodies that are awake.
 constexpr size_t kSliceBytesPerAwakeBody = 32;
 constexpr size_t kLeastSliceBytes = ByteLog::kChunkBytes / 2;
 

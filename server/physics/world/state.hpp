@@ -173,6 +173,8 @@ void accept_contacts(const WorldState& world, Pair& pair, Worker& worker);
 /// Fills `contact_pairs`. Call it once the set of awake bodies is final for this step.
 void list_contact_pairs(WorldState& world);
 void list_contact_pairs(WorldState& world, size_t chunk);
+/// A bounce moves a ball after its contacts' separations are stored, so it may not roll on with those.
+void end_bounced_rolls(WorldState& world);
 /// Stops the body's pairs from being recycled in the next step.
 void invalidate_contacts(WorldState& world, uint32_t slot);
 

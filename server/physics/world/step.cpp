@@ -39,6 +39,7 @@ void World::step() {
 
   begin_solving(world);
   world.solver.solve([&](bool has_solved) { lap(has_solved ? &StepProfile::solve : &StepProfile::prepare); });
+  end_bounced_rolls(world);
   solve_islands_directly(world);
   finish_vehicles(world);
   lap(&StepProfile::solve);

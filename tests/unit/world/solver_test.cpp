@@ -166,6 +166,31 @@ TEST_CASE("a rolling ball touches the floor under itself, and falls at its edge"
   CHECK(fallen < kGravity / 2 * (31.0F / 60) * (31.0F / 60));
 }
 
+TEST_CASE("rolling balls that a slanted bumper sends back come to rest on the floor") {
+  const float tilt = GENERATE(-0.5F, 0.5F);
+  World world({}, serial_executor());
+  BodyDef floor = slab();
+  floor.surface.material.restitution_combine = Combine::minimum;
+  world.add_body(floor);
+  BodyDef bumper = slab({1.5F, 0.25F, 0}, {0.5F, 2, 100});
+  bumper.pose.rotation = normalize(Quat{0, 0, tilt / 2, 1});
+  world.add_body(bumper);
+  // So many impacts at once are left to the iterative solver.
+  std::vector<BodyId> balls;
+  for (int i = -150; i < 150; ++i) {
+    BodyDef def = ball({0.0002F * static_cast<float>(i), 0.25F, 0.6F * static_cast<float>(i)}, 0.25F);
+    def.surface.material.restitution = 0.5F;
+    def.velocity = {5, 0, 0};
+    def.angular_velocity = {0, 0, -20};
+    def.linear_damping = def.angular_damping = 2;
+    balls.push_back(world.add_body(def));
+  }
+  run(world, 200);
+  float worst = 0;
+  for (const BodyId body : balls) worst = max(worst, std::abs(position(world, body).y - 0.25F));
+  CHECK(worst < 0.001F);
+}
+
 TEST_CASE("a pyramid of crates comes to rest") {
   World world({.sleep = false});
   world.add_body(slab());
