@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Arbiter VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "An authoritative physics server for multiplayer games")
+project(Arbiter VERSION 0.2.0 LANGUAGES C CXX DESCRIPTION "An authoritative physics server for multiplayer games")
 
 set(ARBITER_COMPONENTS client prediction replay server CACHE STRING "The libraries to build; server brings the programs")
 option(ARBITER_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
