@@ -5,7 +5,6 @@ import { test } from "node:test";
 import type { Step } from "arbiter-client";
 import { browse, onDesktopAndPhone, picture, sees, shows, VIEWPORT } from "./browser.js";
 import { block, CAR, FLOOR, WALKER } from "./scenes.js";
-import { until } from "./server.js";
 
 onDesktopAndPhone("a crouch, a new shape, a new tag and a body's values show, and a wall hides a name", (phone) =>
   browse(
@@ -74,10 +73,8 @@ test("a height field is drawn, and picked", () => {
   return browse({ bodies: [{ name: "hills", tag: "red", motion: "static", shape }] }, [], async (open) => {
     const page = await open("inspect");
     await sees(page, "red", ({ area }) => area > 0.1);
-    await until("the pick", async () => {
-      await page.mouse.click(VIEWPORT.width / 2, VIEWPORT.height / 2);
-      return page.locator("#inspector").isVisible();
-    });
+    await picture(page);
+    await page.mouse.click(VIEWPORT.width / 2, VIEWPORT.height / 2);
     await shows(page, "#facts", "heightfield");
   });
 });
