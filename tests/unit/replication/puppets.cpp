@@ -91,6 +91,7 @@ void Puppets::serve(Viewer& viewer, bool force) { serve(std::array{&viewer}, for
 void Puppets::serve(std::span<Viewer* const> served, bool force) {
   std::vector<wire::Bytes> written(served.size());
   std::vector<replication::SnapshotRequest> requests;
+  requests.reserve(served.size());
   for (size_t i = 0; i < served.size(); ++i) requests.push_back({served[i]->id, 0, force, &written[i]});
   replicator.write(requests, now, *executor);
 
