@@ -92,9 +92,10 @@ void cull_triangles(const collision::PlacedMesh& mesh, const TriangleBatch& batc
     Vec3s normal;
     LaneMask near = are_near(bounds, corners, normal);
     if (!any(near)) continue;
-    for (int i = 0; i < (b.kind == Convex::box ? 3 : b.kind <= Convex::segment ? 1 : 0); ++i) {
-      const Vec3s axis = b.kind == Convex::box ? broadcast(b.axes[i]) : way_from_edges(bounds, corners);
-      near = near & overlap_along(bounds, corners, axis);
+    if (b.kind == Convex::box) {
+      for (int i = 0; i < 3; ++i) near = near & overlap_along(bounds, corners, broadcast(b.axes[i]));
+    } else if (b.kind <= Convex::segment) {
+      near = near & overlap_along(bounds, corners, way_from_edges(bounds, corners));
     }
     const LaneMask behind = dot(corners[0] - broadcast(b.center), normal) > 0;
     normal = select(behind, -normal, normal);

@@ -82,9 +82,8 @@ void widen_boxes(WorldState& world, std::span<const uint32_t> slots) {
   }
 }
 
-void measure_contacts(const WorldState& world, const Pair& pair, IslandSize& size) {
-  const Vec3 up = -normalize(world.settings.gravity, {});
-  const bool is_inner = world.bodies.is_dynamic(pair.a);
+void measure_contacts(const Bodies& bodies, const Pair& pair, Vec3 up, IslandSize& size) {
+  const bool is_inner = bodies.is_dynamic(pair.a);
   bool is_loaded = false;
   for (const Manifold* manifold = pair.manifolds; manifold != nullptr; manifold = manifold->next) {
     size.least_separation = min(size.least_separation, manifold->least_separation());
@@ -92,7 +91,7 @@ void measure_contacts(const WorldState& world, const Pair& pair, IslandSize& siz
     is_loaded = true;
     const float rise = dot(manifold->normal, up);
     size.carries_character |=
-        std::abs(rise) > kUnderfootCosine && world.bodies.is_character(rise > 0 ? pair.b : pair.a);
+        std::abs(rise) > kUnderfootCosine && bodies.is_character(rise > 0 ? pair.b : pair.a);
   }
   size.loaded_pairs += is_loaded ? 1 : 0;
 }
@@ -102,6 +101,7 @@ void measure_contacts(const WorldState& world, const Pair& pair, IslandSize& siz
 IslandSize measure_island(WorldState& world, uint32_t first, std::vector<uint32_t>& members) {
   const Bodies& bodies = world.bodies;
   assert(bodies.is_awake(first) && bodies.is_dynamic(first));
+  const Vec3 up = -normalize(world.settings.gravity, {});
   IslandSize size;
   const auto reach = [&](uint32_t slot) {
     const DirectPriority priority = std::exchange(world.priorities[bodies.in_solver[slot]], visited);
@@ -121,7 +121,7 @@ IslandSize measure_island(WorldState& world, uint32_t first, std::vector<uint32_
     world.pairs.for_each_of(slot, [&](const Pair& pair, uint32_t other) {
       if (!pair.joins_island()) return;
       follow(other, size.pairs);
-      if (pair.b == slot) measure_contacts(world, pair, size);
+      if (pair.b == slot) measure_contacts(bodies, pair, up, size);
     });
     world.joints.for_each_of(slot, [&](const Joint&, uint32_t other) { follow(other, size.joints); });
   }

@@ -119,8 +119,7 @@ void WorldDraft::copy_body(WorldState& world, uint32_t slot, OnBody on_body) {
 void WorldDraft::copy_pair(WorldState& world, uint32_t position) {
   constexpr size_t kAhead = 8;
   const std::span<Pair> pairs = world.pairs.all();
-  if (const Manifold* soon = pairs[std::min(position + kAhead, pairs.size() - 1)].manifolds)
-    prefetch(soon), prefetch(&soon->separations), prefetch(&soon->count);
+  if (const Manifold* soon = pairs[std::min(position + kAhead, pairs.size() - 1)].manifolds) prefetch(soon);
   const size_t start = items_.size();
   log_pair(items_, pairs[position]);
   items_(ItemTrailer{position | ItemTrailer::kPair, static_cast<uint32_t>(items_.size() - start)});
